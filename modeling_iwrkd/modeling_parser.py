@@ -18,7 +18,7 @@ from .encoding import padded
 from .labels import IGNORED, ROOT, universal
 from .losses import arc_loss, class_loss, order_loss
 from .network import ParserNetwork
-from .parsing import Heads, Scores, Tags, parse_sentences
+from .parsing import BATCH_SUBWORDS, Heads, Scores, Tags, start_parsing
 from .pipeline import DependencyParsingPipeline  # noqa: F401  (only imported files travel with a checkpoint)
 from .publishing import upload
 from .tree import Tree
@@ -117,24 +117,32 @@ class IWRKDForDependencyParsing(EncoderModel):
             relations: Relations to keep, in the same way.
             batch_size: The most sentences in one batch. Batches are bounded in subwords as well.
         """
-        return parse_sentences(self, sentences, upos=upos, heads=heads, relations=relations, batch_size=batch_size)
+        return start_parsing(self, sentences, upos=upos, heads=heads, relations=relations, batch_size=batch_size)()
+
+    @property
+    def batch_subwords(self) -> int:
+        """The most subwords in a batch of `parse`. A batch that does not fit in memory is halved."""
+        return BATCH_SUBWORDS * (1 if self.device.type == "cpu" else 8)
 
     def score(self, batch: dict[str, np.ndarray]) -> Scores:
         """The back end's part of `parse`: the scores of a batch, on the host."""
-        inputs = {name: torch.from_numpy(array).to(self.device) for name, array in batch.items()}
-        word_mask, upos_ids = inputs.pop("word_mask"), inputs.pop("upos_ids")
         with self.inferring():
+            inputs = {name: torch.from_numpy(array).to(self.device) for name, array in batch.items()}
+            word_mask, upos_ids = inputs.pop("word_mask"), inputs.pop("upos_ids")
             vectors = inputs.get("word_vectors")
             if vectors is None:
                 vectors = self.encode_words(**inputs, words=word_mask.shape[1])
             states, tag_scores = self.network(vectors, upos_ids, word_mask)
             arcs = self.network.arcs.all_pairs(states)
+            if tag_scores is not None:  # beside the arcs, so that one copy brings both to the host
+                arcs = torch.cat([arcs, nn.functional.pad(tag_scores, (0, 0, 1, 0)).to(arcs.dtype)], dim=-1)
+            both, nodes = _on_host(arcs), states.shape[1]
 
         def relations_for(heads: np.ndarray) -> np.ndarray:
             with self.inferring():
                 return _on_host(self.network.relations.chosen_pairs(states, torch.from_numpy(heads).to(self.device)))
 
-        return Scores(_on_host(arcs), None if tag_scores is None else _on_host(tag_scores), relations_for)
+        return Scores(both[..., :nodes], None if tag_scores is None else both[:, 1:, nodes:], relations_for)
 
     def add_relations(self, relations: Iterable[str]) -> list[str]:
         """Extends the model by those `relations` that it lacks, and gives them. Call it before making a `Trainer`.

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -42,6 +43,9 @@ class Backend(Protocol):
     @property
     def splitter(self) -> SubwordSplitter: ...
 
+    @property
+    def batch_subwords(self) -> int: ...
+
     def score(self, batch: dict[str, np.ndarray]) -> Scores: ...
 
 
@@ -55,7 +59,7 @@ class Request:
     relations: list[str | None]
 
 
-def parse_sentences(
+def start_parsing(
     backend: Backend,
     sentences: Sequence[Sequence[str]],
     *,
@@ -63,19 +67,36 @@ def parse_sentences(
     heads: Heads = None,
     relations: Tags = None,
     batch_size: int | None = None,
-) -> list[Tree]:
-    """One tree for each sentence, in input order."""
+    mapper: Callable[..., Iterable[list[Tree]]] = map,
+) -> Callable[[], list[Tree]]:
+    """Checks and splits the sentences, and gives a function that gives one tree for each, in input order.
+
+    With an executor's `map` as `mapper`, the batches are scored while the caller goes on.
+    """
     if batch_size is not None and batch_size < 1:
         raise IWRKDError(f"batch_size must be at least 1, not {batch_size}")
     requests = checked_requests(backend.config, sentences, upos=upos, heads=heads, relations=relations)
-    trees = [Tree([], [], [], [], []) for _ in requests]
     filled = [index for index, request in enumerate(requests) if request.words]
     windows = backend.splitter.split([requests[index].words for index in filled])
-    for places in length_batches(subword_counts(windows), budget=BATCH_SUBWORDS, most=batch_size):
+    batches = list(length_batches(subword_counts(windows), budget=backend.batch_subwords, most=batch_size))
+
+    def parsed(places: list[int]) -> list[Tree]:
         batch = [requests[filled[place]] for place in places]
-        scores = backend.score(backend.splitter.pad([windows[place] for place in places]) | word_inputs(batch))
-        for place, tree in zip(places, decode_batch(backend.config, scores, batch), strict=True):
-            trees[filled[place]] = tree
+        inputs = backend.splitter.pad([windows[place] for place in places]) | word_inputs(batch)
+        try:
+            return list(decode_batch(backend.config, backend.score(inputs), batch))
+        except MemoryError:
+            if len(places) == 1:
+                raise
+        # Outside the handler, so that the failed attempt's tensors are freed first.
+        return parsed(places[: len(places) // 2]) + parsed(places[len(places) // 2 :])
+
+    results = mapper(parsed, batches)
+
+    def trees() -> list[Tree]:
+        found = dict(zip((filled[place] for places in batches for place in places), chain(*results), strict=True))
+        return [found.get(index) or Tree([], [], [], [], []) for index in range(len(requests))]
+
     return trees
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import reduce
 from typing import Any
 
 import torch
@@ -100,12 +101,12 @@ def low_rank_updates(encoder: Any, config: IWRKDConfig) -> Any:
     return nn.ModuleList(LowRankUpdate(m.in_features, m.out_features, rank=config.rank) for m in maps)
 
 
-def subword_vectors(encoder: Any, input_ids: Tensor, attention_mask: Tensor, *, pooled_layers: int) -> Tensor:
+def subword_vectors(encoder: Any, input_ids: Tensor, attention_mask: Tensor | None, *, pooled_layers: int) -> Tensor:
     """The mean of the top layers. Shape: [windows, subwords, size]."""
     output = encoder(input_ids=input_ids, attention_mask=attention_mask, output_hidden_states=pooled_layers > 1)
     if pooled_layers == 1:
         return output.last_hidden_state
-    return torch.stack(output.hidden_states[-pooled_layers:]).mean(dim=0)
+    return reduce(torch.add, output.hidden_states[-pooled_layers:]) / pooled_layers
 
 
 def pooled_words(
@@ -121,7 +122,9 @@ def pooled_words(
     lengths = attention_mask.sum(dim=1).tolist()
     filled = [row for row, length in enumerate(lengths) if length]
     sums = torch.zeros(batch * (words + 1), encoder.config.hidden_size, device=input_ids.device)
-    for places in length_batches([lengths[row] for row in filled], budget=_PASS_SUBWORDS):
+    for places in length_batches(
+        [lengths[row] for row in filled], budget=_PASS_SUBWORDS * (1 if input_ids.is_cpu else 4)
+    ):
         part = [filled[place] for place in places], slice(lengths[filled[places[-1]]])
         vectors = subword_vectors(encoder, input_ids[part], attention_mask[part], pooled_layers=pooled_layers)
         sums = sums.index_add(0, slots[part].flatten(), vectors.flatten(0, 1).float())

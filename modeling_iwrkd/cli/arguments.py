@@ -22,12 +22,16 @@ def command_line() -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, epilog=epilog, allow_abbrev=False)
 
     parse = command("parse", "give trees to text or CoNLL-U")
-    parse.add_argument("inputs", nargs="*", default=["-"], metavar="INPUT", help="files (default: standard input)")
+    parse.add_argument("inputs", nargs="*", default=["-"], metavar="INPUT", help="files or folders (default: stdin)")
     _add_model(parse)
     _add_input_format(parse)
-    parse.add_argument("--output", metavar="PATH", help="may be the input itself (default: standard output)")
+    parse.add_argument("--output", metavar="PATH", help="a file, or a folder for folders (default: stdout)")
+    parse.add_argument(
+        "--backend", choices=("auto", "torch", "onnx"), default="auto", help="auto takes onnx on a CPU, if installed"
+    )
     parse.add_argument("--device", metavar="D", help="such as cuda (default: cpu)")
     parse.add_argument("--batch-size", type=_positive, metavar="N", help="the most sentences in one batch")
+    parse.add_argument("--workers", type=_positive, default=1, metavar="N", help="processes, each with its own model")
     parse.add_argument("--retag", action="store_true", help="replace given tags with the model's")
     parse.add_argument("--keep-heads", action="store_true", help="keep the heads and relations that are filled in")
     parse.add_argument("--confidence", action="store_true", help="write each arc's probability to MISC")
@@ -69,6 +73,7 @@ def command_line() -> argparse.ArgumentParser:
     _add_model(export)
     export.add_argument("--output", required=True, metavar="DIR", help="a new folder")
     export.add_argument("--compact", action="store_true", help="leave out an encoder that can be downloaded")
+    export.add_argument("--onnx", action="store_true", help="add int8 graphs for ONNX Runtime, in DIR/onnx")
 
     push = command("push", "upload a parser to the Hub")
     _add_model(push)

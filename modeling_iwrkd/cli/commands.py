@@ -3,40 +3,16 @@
 from __future__ import annotations
 
 import json
-import os
-import sys
 from argparse import Namespace
-from itertools import chain, count
 from pathlib import Path
-from typing import Any
 
 from ..errors import InputError, IWRKDError
 
 
 def parse(options: Namespace) -> None:
-    from tqdm import tqdm
+    from .parse import parse
 
-    from ..data.bundled import model_location
-    from ..data.inputs import read_input
-    from ..data.outputs import opened_output
-    from ..deploy.files import ParseOptions, chunks, parsed_conllu
-    from ..deploy.loading import load_parser
-
-    model_location(options.model)
-    for path in options.inputs:
-        if path != "-" and not os.path.exists(path):
-            raise InputError(path, None, "no such file")
-    if "-" in options.inputs and sys.stdin.isatty():
-        print("iwrkd: reading standard input; end it with Ctrl-D", file=sys.stderr)
-    ids = count(1)
-    inputs = (read_input(path, format=options.format, language=options.language, ids=ids) for path in options.inputs)
-    flags = ParseOptions(options.retag, options.keep_heads, options.confidence, options.batch_size)
-    parser = None
-    with opened_output(options.output) as output, tqdm(unit=" words", disable=None, leave=False, delay=2) as progress:
-        for chunk in chunks(chain.from_iterable(inputs)):  # a bad file is refused before the model is waited for
-            parser = parser or load_parser(options.model, device=options.device)
-            output.write(parsed_conllu(parser, chunk, flags).encode())
-            progress.update(sum(len(sentence.words) for sentence in chunk))
+    parse(options)
 
 
 def train(options: Namespace) -> None:
@@ -102,14 +78,16 @@ def show(options: Namespace) -> None:
 
 def export(options: Namespace) -> None:
     from ..data.outputs import check_is_new
-    from ..publishing import copy_checkpoint
+    from ..deploy.exporting import export_model
 
     check_is_new(Path(options.output))
-    copy_checkpoint(_model(options), options.output, with_encoder=not options.compact)
+    export_model(options.model, Path(options.output), compact=options.compact, onnx=options.onnx)
 
 
 def push(options: Namespace) -> None:
-    model = _model(options)
+    from ..data.bundled import load_model
+
+    model = load_model(options.model)
     try:
         commit = model.push_to_hub(options.repo_id, private=options.private or None)
     except IWRKDError:
@@ -119,9 +97,3 @@ def push(options: Namespace) -> None:
         advice = "check the name and the connection, and log in with `hf auth login`"
         raise IWRKDError(f"{options.repo_id}: the upload failed ({reason}); {advice}") from error
     print(commit.repo_url)
-
-
-def _model(options: Namespace) -> Any:
-    from ..data.bundled import load_model
-
-    return load_model(options.model)

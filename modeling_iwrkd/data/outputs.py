@@ -16,14 +16,19 @@ from ..errors import InputError
 
 
 @contextmanager
-def whole_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only when the block ends well. So `path` may also be the input."""
+def whole_file(path: str | os.PathLike[str], *, draft: str | None = None) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only when the block ends well. So `path` may also be the input.
+
+    `draft` marks the unfinished file, and those that a killed process has left with the same mark are removed.
+    """
     target = Path(os.path.realpath(path))
     if target.is_dir():
         raise InputError(str(path), None, "is a folder; name a file to write")
-    partial = target.with_name(f".partial-{secrets.token_hex(6)}")
+    partial = target.with_name(f".partial-{draft + '-' if draft else ''}{secrets.token_hex(6)}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
+        for stale in target.parent.glob(f".partial-{draft}-*") if draft else ():
+            stale.unlink(missing_ok=True)
         with partial.open("xb") as file:
             yield file
             file.flush()
@@ -39,7 +44,7 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def opened_output(path: str | os.PathLike[str] | None) -> Iterator[BinaryIO]:
+def opened_output(path: str | os.PathLike[str] | None, *, draft: str | None = None) -> Iterator[BinaryIO]:
     """Standard output for None or `-`, else a `whole_file`, compressed if its name ends in `.gz`."""
     if path is None or str(path) == "-":
         yield sys.stdout.buffer
@@ -48,10 +53,10 @@ def opened_output(path: str | os.PathLike[str] | None) -> Iterator[BinaryIO]:
         with open(path, "wb") as device:
             yield device
     elif str(path).endswith(".gz"):
-        with whole_file(path) as file, gzip.GzipFile("", "wb", 6, file, mtime=0) as compressed:
+        with whole_file(path, draft=draft) as file, gzip.GzipFile("", "wb", 6, file, mtime=0) as compressed:
             yield compressed  # type: ignore[misc]
     else:
-        with whole_file(path) as file:
+        with whole_file(path, draft=draft) as file:
             yield file
 
 

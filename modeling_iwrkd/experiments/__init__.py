@@ -1,0 +1,1 @@
+"""The two papers' studies as resumable grids, and their reports."""
