@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .errors import IWRKDError
     from .modeling_parser import IWRKDForDependencyParsing
     from .modeling_teacher import PosOrderTeacher
+    from .positions import set_positions
     from .training.adaptation import adapt
     from .training.transforms import with_order_labels, with_reordering
     from .tree import Tree
@@ -37,6 +38,7 @@ __all__ = [
     "attachment_metrics",
     "load_parser",
     "load_treebank",
+    "set_positions",
     "with_order_labels",
     "with_reordering",
 ]
@@ -54,6 +56,7 @@ _HOMES = {
     "attachment_metrics": "analysis.trainer_metrics",
     "load_parser": "deploy.loading",
     "load_treebank": "data.dataset",
+    "set_positions": "positions",
     "with_order_labels": "training.transforms",
     "with_reordering": "training.transforms",
 }

@@ -15,6 +15,7 @@ FORMAT_VERSION = 1
 CHOICES = {
     "pooling": ("first", "mean"),
     "encoder_training": ("frozen", "low-rank", "full"),
+    "positions": ("kept", "frozen", "zeroed"),
     "arc_loss": ("softmax", "bce"),
     "order_loss": ("mse", "bce"),
 }
@@ -41,14 +42,16 @@ class IWRKDConfig(_VersionedConfig):
         encoder_fingerprint: Of the pretrained weights, so that a compact checkpoint notices when they have changed.
         stores_encoder: Whether `model.safetensors` holds the encoder. If not, the checkpoint is compact.
         window: Subwords in one pass of the encoder. Longer sentences go through overlapping windows.
-        pooled_layers: A subword's vector is the mean of this many top layers.
+        pooled_layers: A subword's vector is the mean of this many top layers. With 0 it is its input embedding.
         pooling: A word's vector is its `first` subword's, or the `mean` of all.
         encoder_training: `frozen`, `low-rank` (updates of size `rank` to its linear maps) or `full`.
         trained_layers: How many top layers train. 0 means all, and with `full` the embeddings too.
+        positions: What becomes of the encoder's position embeddings; see `set_positions`.
         projection_size: Word vectors shrink to this size before the BiLSTM.
         tag_size: Of the UPOS embedding.
         tagger_size: Of the tagger's hidden layer.
         lstm_size: For each direction.
+        attention_layers: Of self-attention over words, with distances but no directions, before any BiLSTM.
         vector_dropout: Drops single features of word vectors.
         word_dropout: Drops whole word vectors.
         tag_dropout: Share of words whose gold tag is hidden in training.
@@ -74,12 +77,16 @@ class IWRKDConfig(_VersionedConfig):
     encoder_training: str = "full"
     trained_layers: int = 0
     rank: int = 8
+    positions: str = "kept"
 
     projection_size: int = 0
     tag_size: int = 50
     tagger_size: int = 0
     lstm_layers: int = 3
     lstm_size: int = 600
+    attention_layers: int = 0
+    attention_heads: int = 8
+    attention_size: int = 352
     arc_size: int = 600
     relation_size: int = 600
     order_size: int = 600
@@ -105,6 +112,8 @@ class IWRKDConfig(_VersionedConfig):
         for name, choices in CHOICES.items():
             if getattr(self, name) not in choices:
                 raise IWRKDError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}")
+        if self.attention_layers and self.attention_size % self.attention_heads:
+            raise IWRKDError("attention_size must be a multiple of attention_heads")
         if ROOT not in self.relations or len(self.relations) < 2:
             raise IWRKDError("relations must hold 'root' and at least one other relation")
         self.custom_pipelines = {

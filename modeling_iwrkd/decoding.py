@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -80,6 +81,24 @@ def best_tree(
         table[:, 0] -= 1.0 + len(table) * (finite.max() - finite.min())
         best = _arborescence(table)
     return best
+
+
+def with_twins_shuffled(heads: list[int], scores: np.ndarray) -> list[int]:
+    """A tree as good as `heads`, in which words that `scores` cannot tell apart have swapped roles at random.
+
+    Without positions, two uses of one word get the same scores. A search would always prefer the earlier, and so bring
+    word order back. The draw depends on the scores alone.
+    """
+    marks = np.stack([scores[1:, 0], scores[0, 1:], scores.diagonal()[1:]], axis=1)
+    first_twin = np.isclose(marks[:, None], marks, rtol=1e-4, atol=1e-4).all(axis=2).argmax(axis=1)
+    rng = np.random.default_rng(zlib.crc32((marks.round(1) + 0.0).tobytes()))
+    roles = np.arange(len(scores))
+    for twin in np.flatnonzero(np.bincount(first_twin) > 1):
+        twins = np.flatnonzero(first_twin == twin) + 1
+        roles[twins] = rng.permutation(twins)
+    shuffled = np.empty(len(scores), dtype=np.int64)
+    shuffled[roles[1:]] = roles[heads]
+    return list(shuffled[1:].tolist())
 
 
 def _arborescence(table: np.ndarray) -> list[int]:

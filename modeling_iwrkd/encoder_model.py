@@ -18,6 +18,7 @@ from transformers.utils import cached_file
 from .configuration_iwrkd import IWRKDConfig
 from .encoding import SubwordSplitter
 from .errors import CheckpointError, IWRKDError
+from .positions import set_positions, zero_positions
 from .storage import CheckedModel, fingerprint
 from .word_encoder import (
     config_of_encoder,
@@ -77,12 +78,14 @@ class EncoderModel(CheckedModel):
                 raise IWRKDError(f"encoder_layers is {encoder_layers}, but {name} has {shape.num_hidden_layers}")
             shape.num_hidden_layers = encoder_layers or shape.num_hidden_layers
             encoder = pretrained_encoder(name, shape)
+            if config.positions == "zeroed":
+                zero_positions(encoder)
             config.encoder_fingerprint = fingerprint(encoder.state_dict())
             config.stores_encoder = config.encoder_training == "full"
         elif tokenizer is None or encoder_layers:
             raise IWRKDError("an encoder that is given as a model needs its tokenizer, and keeps all its layers")
-        if not 1 <= config.pooled_layers <= encoder.config.num_hidden_layers + 1:
-            raise IWRKDError(f"pooled_layers must be between 1 and {encoder.config.num_hidden_layers + 1}")
+        if not 0 <= config.pooled_layers <= encoder.config.num_hidden_layers + 1:
+            raise IWRKDError(f"pooled_layers must be between 0 and {encoder.config.num_hidden_layers + 1}")
         config.encoder_config = {key: value for key, value in encoder.config.to_dict().items() if key[0] != "_"}
         # RoBERTa's positions start after its padding id.
         first_position = getattr(getattr(encoder, "embeddings", None), "padding_idx", -1) + 1
@@ -179,6 +182,8 @@ class EncoderModel(CheckedModel):
         if self.config.encoder_training == "full":
             for module in trained_modules(encoder, self.config):
                 module.requires_grad_(True)
+        if self.config.positions != "kept":
+            set_positions(self, self.config.positions)
         for linear, update in zip(updated_maps(encoder, self.config), self.low_rank, strict=True):
             linear.register_forward_hook(update.add_to)
 
@@ -190,6 +195,8 @@ class EncoderModel(CheckedModel):
             encoder = self.encoder
         else:
             encoder = pretrained_encoder(config.encoder_name, config_of_encoder(config), **_hub_options(options))
+            if config.positions == "zeroed":
+                zero_positions(encoder)
             if fingerprint(encoder.state_dict()) != config.encoder_fingerprint:
                 raise CheckpointError(
                     f"{name}: the encoder {config.encoder_name} has changed since this checkpoint was trained on it; "

@@ -12,13 +12,13 @@ from torch import Tensor, nn
 from transformers.utils import ModelOutput
 
 from .configuration_iwrkd import IWRKDConfig
-from .decoding import best_relations, best_tree
+from .decoding import best_relations
 from .encoder_model import EncoderModel
 from .encoding import padded
 from .labels import IGNORED, ROOT, universal
 from .losses import arc_loss, class_loss, order_loss
 from .network import ParserNetwork
-from .parsing import BATCH_SUBWORDS, Heads, Scores, Tags, start_parsing
+from .parsing import BATCH_SUBWORDS, Heads, Scores, Tags, decoded_heads, start_parsing
 from .pipeline import DependencyParsingPipeline  # noqa: F401  (only imported files travel with a checkpoint)
 from .publishing import upload
 from .tree import Tree
@@ -173,7 +173,7 @@ class IWRKDForDependencyParsing(EncoderModel):
 
     def _decode(self, states: Tensor, arc_scores: Tensor, word_mask: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         tables, sizes = _on_host(arc_scores), (word_mask.sum(dim=1) + 1).tolist()
-        trees = padded([best_tree(table[:size, :size]) for table, size in zip(tables, sizes, strict=True)])
+        trees = padded([decoded_heads(self.config, t[:size, :size]) for t, size in zip(tables, sizes, strict=True)])
         trees = np.pad(trees, ((0, 0), (0, word_mask.shape[1] - trees.shape[1])))
         heads = torch.from_numpy(trees).to(states.device)
         scores = self.network.relations.chosen_pairs(states, heads)

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from .attention import DistanceAttention
 from .configuration_iwrkd import IWRKDConfig
 from .labels import UPOS, UPOS_IDS
 from .layers import Biaffine, BiLSTM, dropped
@@ -25,6 +26,11 @@ class ParserNetwork(nn.Module):
         self.tag_embedding = nn.Embedding(len(UPOS_IDS), config.tag_size) if config.tag_size else None
         input_size = (config.projection_size or vector_size) + config.tag_size
         self.root = nn.Parameter(torch.zeros(input_size))
+        self.attention = None
+        if config.attention_layers:
+            shape = {"layers": config.attention_layers, "heads": config.attention_heads}
+            self.attention = DistanceAttention(input_size, config.attention_size, **shape, dropout=config.dropout / 2)
+            input_size = config.attention_size
         self.lstm = BiLSTM(input_size, config.lstm_size, layers=config.lstm_layers, dropout=config.dropout)
         size, dropout = self.lstm.output_size, config.dropout
         self.arcs = Biaffine(size, config.arc_size, dropout=dropout)
@@ -43,7 +49,8 @@ class ParserNetwork(nn.Module):
             tags = self._embedded_tags(self.tag_embedding, upos_ids, tag_scores)
             inputs = torch.cat([inputs, tags.to(inputs.dtype)], dim=-1)
         inputs = torch.cat([self.root.to(inputs.dtype).expand(inputs.shape[0], 1, -1), inputs], dim=1)
-        return self.lstm(inputs, word_mask.sum(dim=1) + 1), tag_scores
+        lengths = word_mask.sum(dim=1) + 1
+        return self.lstm(inputs if self.attention is None else self.attention(inputs, lengths), lengths), tag_scores
 
     def _embedded_tags(self, embedding: nn.Embedding, upos_ids: Tensor, tag_scores: Tensor | None) -> Tensor:
         """A missing tag is its own embedding plus the tagger's expectation, so the parser knows how far to trust it."""

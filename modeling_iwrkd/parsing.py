@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from .decoding import best_relations, best_tree, tree_fault
+from .decoding import best_relations, best_tree, tree_fault, with_twins_shuffled
 from .encoding import MAX_WORDS, SubwordSplitter, Window, length_batches, padded
 from .errors import IWRKDError, excerpt
 from .labels import ROOT, UPOS, UPOS_IDS, canonical_upos
@@ -116,7 +116,7 @@ def word_inputs(batch: Sequence[Request]) -> dict[str, np.ndarray]:
 def decode_batch(config: Any, scores: Scores, batch: Sequence[Request]) -> Iterator[Tree]:
     """The tree of each sentence of a scored batch."""
     tables = [scores.arcs[row, : len(r.words) + 1, : len(r.words) + 1] for row, r in enumerate(batch)]
-    heads = padded([best_tree(t, heads=r.heads, relations=r.relations) for t, r in zip(tables, batch, strict=True)])
+    heads = padded([decoded_heads(config, table, request) for table, request in zip(tables, batch, strict=True)])
     relation_scores = scores.relations_for(heads)
     relation_ids = best_relations(relation_scores, heads, root_id=config.relations.index(ROOT))
     relation_odds = np.where(heads == 0, 1.0, _chances(relation_scores / config.relation_temperature, relation_ids))
@@ -134,6 +134,16 @@ def decode_batch(config: Any, scores: Scores, batch: Sequence[Request]) -> Itera
             relations=[kept or name for kept, name in zip(request.relations, names, strict=True)],
             confidences=confidences.astype(np.float64).round(4).tolist(),
         )
+
+
+def decoded_heads(config: Any, scores: np.ndarray, request: Request | None = None) -> list[int]:
+    """The best tree for one sentence's arc scores, around whatever `request` keeps."""
+    heads, relations = (request.heads, request.relations) if request else ([], [])
+    best = best_tree(scores, heads=heads, relations=relations)
+    is_blind = config.positions == "zeroed" and not config.lstm_layers and not config.attention_layers
+    if is_blind and all(kept is None for kept in (*heads, *relations)):
+        return with_twins_shuffled(best, scores)
+    return best
 
 
 def _chances(scores: np.ndarray, chosen: np.ndarray) -> np.ndarray:

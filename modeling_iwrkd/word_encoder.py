@@ -102,7 +102,10 @@ def low_rank_updates(encoder: Any, config: IWRKDConfig) -> Any:
 
 
 def subword_vectors(encoder: Any, input_ids: Tensor, attention_mask: Tensor | None, *, pooled_layers: int) -> Tensor:
-    """The mean of the top layers. Shape: [windows, subwords, size]."""
+    """The mean of the top layers, or with none the normalised input embeddings. Shape: [windows, subwords, size]."""
+    if not pooled_layers:
+        embeddings = encoder.get_input_embeddings()
+        return nn.functional.layer_norm(embeddings(input_ids), embeddings.weight.shape[1:])
     output = encoder(input_ids=input_ids, attention_mask=attention_mask, output_hidden_states=pooled_layers > 1)
     if pooled_layers == 1:
         return output.last_hidden_state

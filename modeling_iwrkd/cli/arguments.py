@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Callable
+from functools import partial
 
 from .. import __version__
 
 _TREEBANK = "T is a file, a folder or a treebank's name such as en_ewt. T:dev names a split, T:dev[:100] a part of it."
 _FORMATS = ("auto", "conllu", "tokens", "text")
+_STUDIES = ("cross-lingual", "positional-encoding", "glue-permutation")
 
 
 def command_line() -> argparse.ArgumentParser:
@@ -42,8 +45,8 @@ def command_line() -> argparse.ArgumentParser:
         "--dev", nargs="+", action="extend", required=True, metavar="T", help="source trees to choose by"
     )
     train.add_argument("--target", metavar="T", help="text of the target language; its trees are never read")
-    train.add_argument("--recipe", metavar="R", help="direct, wol, iwr-kd, shuffled or guided (default: guided with a "
-                       "target, else shuffled)")  # fmt: skip
+    train.add_argument("--recipe", metavar="R", help="such as direct or iwr-kd; docs/training.md has all (default: "
+                       "guided with a target, else shuffled)")  # fmt: skip
     train.add_argument("--profile", choices=("paper", "cpu", "smoke"), help="default: paper with a GPU, else cpu")
     _add_run_options(train)
     train.add_argument("--resume", action="store_true", help="go on with the run in the output folder")
@@ -63,6 +66,21 @@ def command_line() -> argparse.ArgumentParser:
     evaluate.add_argument("system", metavar="SYSTEM")
     evaluate.add_argument("--align", action="store_true", help="allow other tokens and sentences, as from raw text")
     evaluate.add_argument("--json", action="store_true", help="print the scores as JSON")
+    evaluate.add_argument("--breakdown", action="store_true", help="add scores by relation, direction and arc length")
+
+    order = command("order", "give a treebank's word order, or the distance between two", _TREEBANK)
+    order.add_argument("first", metavar="A", help="trees")
+    order.add_argument("second", nargs="?", metavar="B", help="trees to compare with")
+    order.add_argument("--model", metavar="M", help="show the order that this model predicts for the arcs of A")
+    order.add_argument("--predictor", choices=("teacher", "student"), help="default: the teacher, if M has one")
+    order.add_argument("--output", metavar="X.png|X.svg", help="also draw a plot")
+    order.add_argument("--json", action="store_true", help="print the figures as JSON")
+
+    ttr = command("ttr", "give the type-token ratio of texts, a measure of morphological richness")
+    ttr.add_argument("files", nargs="+", metavar="FILE", help="text or CoNLL-U; the files are pooled")
+    _add_input_format(ttr)
+    ttr.add_argument("--window", type=_positive, default=500, metavar="N", help="of the moving average (default: 500)")
+    ttr.add_argument("--json", action="store_true", help="print the figures as JSON")
 
     show = command("show", "draw trees")
     show.add_argument("file", metavar="FILE")
@@ -79,6 +97,24 @@ def command_line() -> argparse.ArgumentParser:
     _add_model(push)
     push.add_argument("repo_id", metavar="REPO_ID")
     push.add_argument("--private", action="store_true", help="make a new repository private")
+
+    experiment = command("experiment", "run a paper's study, or go on with it")
+    experiment.add_argument("name", choices=_STUDIES, metavar="NAME", help=", ".join(_STUDIES))
+    experiment.add_argument("--profile", default="cpu", metavar="P", help="paper, cpu (default) or smoke")
+    experiment.add_argument("--data", metavar="DIR", help="default: IWRKD_DATA, then the Hub")
+    experiment.add_argument("--output", required=True, metavar="DIR", help="for the results; may hold earlier ones")
+    for name, kind in (("languages", str), ("recipes", str), ("tasks", str), ("seeds", _seed)):
+        listed = partial(_listed, kind)
+        experiment.add_argument(f"--{name}", nargs="+", action="extend", default=[], type=listed, help="only these")
+    _add_settings(experiment)
+    experiment.add_argument(
+        "--tagged", nargs="+", action="extend", default=[], metavar="FILE", help="your tagger's output, for silver-tags"
+    )
+    experiment.add_argument("--dry-run", action="store_true", help="list the jobs that are left, and run none")
+
+    report = command("report", "make the papers' tables and figures from the results of experiments")
+    report.add_argument("folder", metavar="DIR")
+    report.add_argument("--output", metavar="DIR", help="for report.md and its figures (default: DIR/report)")
     return parser
 
 
@@ -94,9 +130,17 @@ def _add_input_format(parser: argparse.ArgumentParser) -> None:
 def _add_run_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output", required=True, metavar="DIR", help="a new folder")
     parser.add_argument("--seed", type=_seed, default=0, metavar="N", help="default: 0")
+    _add_settings(parser)
+
+
+def _add_settings(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--set", type=_setting, action="append", default=[], metavar="KEY=VALUE", help="change a setting"
     )
+
+
+def _listed(kind: Callable[[str], object], text: str) -> list[object]:
+    return [kind(item) for item in text.split(",") if item]
 
 
 def _positive(text: str) -> int:

@@ -1,4 +1,4 @@
-"""One function a command. Each imports what it needs when it runs."""
+"""The commands that need few lines, one function each. Each imports what it needs when it runs."""
 
 from __future__ import annotations
 
@@ -7,12 +7,6 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..errors import InputError, IWRKDError
-
-
-def parse(options: Namespace) -> None:
-    from .parse import parse
-
-    parse(options)
 
 
 def train(options: Namespace) -> None:

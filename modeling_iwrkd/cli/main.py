@@ -9,11 +9,13 @@ import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from typing import NoReturn
 
 from ..errors import IWRKDError
-from . import commands
 from .arguments import command_line
+
+_MODULES = {"parse": "parse", "order": "order", "experiment": "studies", "report": "studies"}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -21,7 +23,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = command_line().parse_args(arguments)
     try:
         with _messages_on_stderr():
-            getattr(commands, options.command)(options)
+            module = import_module(f"{__package__}.{_MODULES.get(options.command, 'commands')}")
+            getattr(module, options.command)(options)
             sys.stdout.flush()
     except IWRKDError as error:
         return _failed(str(error))

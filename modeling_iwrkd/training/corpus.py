@@ -11,7 +11,7 @@ from typing import Any
 
 from ..data.treebanks import Split, read_split
 from ..errors import InputError
-from ..labels import universal
+from ..labels import RELATIONS, universal
 from .schedule import Row
 from .vector_cache import VectorCache
 
@@ -32,6 +32,9 @@ class Corpus:
         """With word vectors, if there is a cache."""
         return self if cache is None else replace(self, rows=cache.with_vectors(self.rows, label=self.record["name"]))
 
+    def with_tags_of(self, rows: Sequence[Row]) -> Corpus:
+        return replace(self, rows=[own | {"upos": row["upos"]} for own, row in zip(self.rows, rows, strict=True)])
+
     def without_subtypes(self) -> Corpus:
         rows = [row | {"relations": [name and universal(name) for name in row["relations"]]} for row in self.rows]
         return replace(self, rows=rows)
@@ -50,6 +53,16 @@ def read_target(selection: Selection, *, can_tag: bool, format: str = "auto", la
         _check_tagged(split)
     record = split.record | {"language": language or split.record["language"]}
     return Corpus([sentence.text_row() for sentence in split.sentences], record)
+
+
+def read_target_trees(selection: Selection) -> Corpus:
+    """Gold trees of the target language, for the one recipe that is not zero-shot."""
+    corpus = read_trees(selection, wanted=("train", "dev"))
+    names = [universal(name) for row in corpus.rows for name in row["relations"]]
+    if len(foreign := [name for name in names if name not in RELATIONS]) > len(names) / 50:
+        cause = f"relations such as {foreign[0]!r} are not those of UD v2, so their order cannot guide the source's"
+        raise InputError(str(selection), None, cause)
+    return corpus
 
 
 def _check_tagged(split: Split) -> None:

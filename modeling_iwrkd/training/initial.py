@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import logging
 from typing import Any
 
@@ -20,12 +21,21 @@ _DATA_KEYS = ("sources", "targets", "gold")
 logger = logging.getLogger(__name__)
 
 
-def new_parser(settings: Settings, relations: list[str], seed: int) -> Any:
-    """A parser as `settings` describe it, with the tensors of `start_from` where they fit."""
+def new_parser(settings: Settings, relations: list[str], seed: int, *, beside: Any = None) -> Any:
+    """A parser as `settings` describe it, with the tensors of `start_from` where they fit.
+
+    With `beside`, a parser whose encoder is frozen, no encoder is loaded: it shares that one, or changes a copy.
+    """
     set_seed(seed)
-    encoder, tokenizer = tiny_encoder() if settings.encoder == TINY_ENCODER else (settings.encoder, None)
+    if beside is not None:
+        encoder, tokenizer, layers = beside.encoder, beside.tokenizer, 0
+        if settings.model["encoder_training"] != "frozen" or settings.model.get("positions") == "zeroed":
+            encoder = copy.deepcopy(encoder)
+    else:
+        encoder, tokenizer = tiny_encoder() if settings.encoder == TINY_ENCODER else (settings.encoder, None)
+        layers = settings.encoder_layers
     model = IWRKDForDependencyParsing.from_encoder(
-        encoder, tokenizer=tokenizer, encoder_layers=settings.encoder_layers, relations=relations, **settings.model
+        encoder, tokenizer=tokenizer, encoder_layers=layers, relations=relations, **settings.model
     )
     if settings.start_from:
         _take_tensors(model, settings.start_from)

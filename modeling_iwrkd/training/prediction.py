@@ -11,6 +11,7 @@ from ..analysis.attachment import attachment_scores
 from ..data.collation import ParserCollator
 from ..encoding import length_batches
 from ..labels import IGNORED
+from ..losses import at_heads
 from ..parsing import Request, decode_batch
 from ..tree import Tree
 from .schedule import Row
@@ -36,6 +37,22 @@ def parse_rows(model: Any, rows: Sequence[Row], *, keep_arcs: bool = False) -> l
 def score_rows(model: Any, rows: Sequence[Row]) -> dict[str, float]:
     """The attachment scores of `model` on gold rows."""
     return attachment_scores(rows, [vars(tree) for tree in parse_rows(model, rows)])
+
+
+def student_right_probabilities(model: Any, rows: Sequence[Row]) -> list[list[float]]:
+    """For each word of each row, the order scorer's probability that it belongs right of its head in that row."""
+    found: dict[int, list[float]] = {}
+    for places, batch in _batches(model, rows):
+        batch = {name: value.to(model.device) for name, value in batch.items()}
+        with model.inferring():
+            vectors = batch.get("word_vectors")
+            if vectors is None:
+                subwords = (batch[name] for name in ("input_ids", "attention_mask", "word_ids"))
+                vectors = model.encode_words(*subwords, words=batch["word_mask"].shape[1])
+            states, _ = model.network(vectors, batch["upos_ids"], batch["word_mask"])
+            chances = at_heads(model.network.order.all_pairs(states), batch["head_labels"]).float().sigmoid()
+        found |= {place: row[: len(rows[place]["words"])] for place, row in zip(places, chances.tolist(), strict=True)}
+    return [found[place] for place in range(len(rows))]
 
 
 def calibrate(model: Any, rows: Sequence[Row]) -> None:

@@ -55,6 +55,15 @@ def random_grammar(relations: Sequence[str], rng: random.Random) -> list[float]:
     return [rights[name] for name in names]
 
 
+def with_words_moved(row: Mapping[str, Any]) -> dict[str, Any]:
+    """The sentence that a row's `word_order` spells. It has no word vectors, since the encoder has yet to read it."""
+    order = row["word_order"]
+    places = {old + 1: new for new, old in enumerate(order, 1)} | {0: 0, None: None}
+    columns = [name for name in ("words", "upos", "heads", "relations", "order_labels") if name in row]
+    moved = {name: [row[name][word] for word in order] for name in columns}
+    return moved | {"heads": [places[head] for head in moved["heads"]]}
+
+
 @dataclass(frozen=True)
 class Reordering:
     """Gives a `share` of rows a `word_order`: by their column `right_probabilities` if they have one, else at random.

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import logging
-import math
 import os
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +17,13 @@ from accelerate.utils import broadcast_object_list
 from ..data.outputs import check_is_new, whole_file
 from ..errors import InputError, IWRKDError
 from ..publishing import write_folder
-from .corpus import Corpus, Selection, check_has_arcs, read_target, read_trees, relations_in
+from .corpus import Corpus, Selection, check_has_arcs, read_target, read_target_trees, read_trees, relations_in
+from .fitting import Fitting, vector_cache
 from .initial import new_parser, with_ancestry
 from .prediction import calibrate, score_rows
 from .settings import Settings, settings_for
-from .student import next_lesson, source_only_pools
-from .trainer import Stage, has_accelerator, process_state, run_stage, training_precision
+from .silver_tags import cross_tagged
+from .trainer import has_accelerator, process_state, training_precision
 from .vector_cache import VectorCache
 
 _WORK, _RUN = "unfinished", "run.json"
@@ -56,7 +57,8 @@ def train(
     sources = sources if settings.subtypes else [corpus.without_subtypes() for corpus in sources]
     devs = [read_trees(selection, wanted=["dev"]) for selection in dev]
     can_tag = bool(settings.model["tagger_size"])
-    targets = [read_target(target, can_tag=can_tag)] if target is not None and settings.needs_target else []
+    read = read_target_trees if settings.reordering == "gold" else partial(read_target, can_tag=can_tag)
+    targets = [read(target)] if target is not None and settings.needs_target else []
 
     folder, state = Path(output), process_state()
     data = {"train": sources, "dev": devs, "target": targets}
@@ -99,44 +101,21 @@ def fitted_parser(
     sources: list[Corpus], devs: list[Corpus], targets: list[Corpus], settings: Settings, *, seed: int, work: Path
 ) -> tuple[Any, Any, list[Corpus]]:
     """The parser, its last teacher if it has one, and `devs` with their vectors."""
-    relations = relations_in(sources)
-    model = new_parser(settings, relations, seed)
-    if model.config.encoder_training == "frozen" or settings.hold_encoder:
-        cache = VectorCache(model, precision=training_precision(settings), state=process_state())
-        sources, devs, targets = ([corpus.encoded(cache) for corpus in group] for group in (sources, devs, targets))
+    fresh = partial(new_parser, settings, relations_in(sources), seed)
+    model = fresh()
+    cache = vector_cache(model, settings)
+    sources, devs, targets = ([corpus.encoded(cache) for corpus in group] for group in (sources, devs, targets))
+    if targets and settings.silver_tags:
+        encoded = (
+            targets[0] if cache else targets[0].encoded(VectorCache(model, precision=training_precision(settings)))
+        )
+        targets = [targets[0].with_tags_of(cross_tagged(encoded.rows, seed=seed))]
 
-    epoch = math.ceil(sum(len(corpus.rows) for corpus in sources) / settings.batch_size)
-    stage = Stage(
-        "source parser",
-        source_only_pools(sources, settings),
-        steps=_capped(settings.epochs * epoch, settings),
-        learning_rate=settings.learning_rate,
-        folder=work / "source",
-        dev=[row for corpus in devs for row in corpus.rows],
-        keeps_best=True,
-        save_steps=max(epoch, settings.epochs * epoch // 100),
-    )
-    run_stage(model, stage, settings, seed=seed, scratch=work)
-
-    teacher = None
-    for number in range(1, settings.rounds + 1) if targets else ():
-        logger.info("teacher %d of %d: learning the order of %s", number, settings.rounds, targets[0].record["name"])
-        lesson = next_lesson(model, sources, targets[0].rows, [], settings, seed=seed + number)
-        teacher = lesson.teacher
-        student = replace(stage, name=f"student {number}", pools=lesson.pools, folder=work / f"student-{number}")
-        # A student that trains in the target's order is not to be chosen by how well it keeps the source's.
-        student = replace(student, keeps_best=settings.reordering != "teacher")
-        if settings.student_start == "scratch" and number == 1:
-            model = new_parser(settings, relations, seed)
-        else:
-            steps = _capped(math.ceil(settings.student_steps / settings.rounds), settings)
-            student = replace(student, steps=steps, learning_rate=settings.student_learning_rate)
-        run_stage(model, student, settings, seed=seed + number, scratch=work)
+    dev = [row for corpus in devs for row in corpus.rows]
+    fitting = Fitting(sources, dev, settings, seed=seed, scratch=work, work=True, cache=cache)
+    fitting.fit_source(model)
+    model, teacher = fitting.fit_student(model, targets[0].rows, fresh) if targets else (model, None)
     return model, teacher, devs
-
-
-def _capped(steps: int, settings: Settings) -> int:
-    return min(steps, settings.max_steps or steps)
 
 
 def _claim(folder: Path, run: dict[str, Any], *, resume: bool) -> bool:

@@ -17,7 +17,9 @@ TABLE = tomllib.loads(files(__package__).joinpath("recipes.toml").read_text(enco
 
 _CHOICES = CHOICES | {
     "order_labels": ("none", "source", "teacher"),
-    "reordering": ("none", "random", "teacher"),
+    "reordering": ("none", "random", "teacher", "gold"),
+    "moves": ("vectors", "words"),
+    "teacher_arcs": ("parser", "random", "heuristic"),
     "schedule": ("constant", "linear"),
     "optimizer": ("adam", "adamw"),
     "student_start": ("source", "scratch"),
@@ -28,8 +30,8 @@ _MODEL_TYPES = {
     for name, kind in IWRKDConfig.__annotations__.items()
     if name not in _DERIVED and not name.endswith("temperature")
 }
-_POSITIVE = ("batch_size", "epochs", "rounds", "student_steps", "teacher_steps", "source_sentences", "pooled_layers",
-             "rank", "lstm_size", "arc_size", "relation_size")  # fmt: skip
+_POSITIVE = ("batch_size", "epochs", "rounds", "student_steps", "teacher_steps", "source_sentences", "attention_heads",
+             "attention_size", "rank", "lstm_size", "arc_size", "relation_size")  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,10 @@ class Settings:
     subtypes: bool
 
     order_labels: str
+    hard_labels: bool
+    silver_tags: bool
     reordering: str
+    moves: str
     reorder_share: float
     guided_share: float
     thinning: bool
@@ -76,13 +81,18 @@ class Settings:
     gold_share: float
     gold_steps: int
     source_sentences: int
+    teacher_arcs: str
     teacher_steps: int
     teacher_learning_rate: float
     teacher_sharpness: float
 
     @property
-    def needs_target(self) -> bool:
+    def has_teacher(self) -> bool:
         return "teacher" in (self.order_labels, self.reordering)
+
+    @property
+    def needs_target(self) -> bool:
+        return self.has_teacher or self.reordering == "gold"
 
 
 _RUN_TYPES = {
@@ -101,6 +111,10 @@ def settings_for(recipe: str, profile: str, overrides: Mapping[str, Any] | None 
     settings = Settings(recipe=recipe, profile=profile, model=model, **values)
     if settings.order_labels != "none" and not model["order_size"]:
         raise IWRKDError("order_labels needs an order scorer; set order_size above 0")
+    if settings.has_teacher and settings.reordering == "gold":
+        raise IWRKDError(
+            "the order comes from gold trees or from a teacher, not both; change reordering or order_labels"
+        )
     return settings
 
 

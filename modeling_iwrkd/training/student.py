@@ -12,9 +12,10 @@ from ..labels import CONTENT_RELATIONS, universal
 from ..modeling_teacher import PosOrderTeacher
 from ..tree import Tree
 from .corpus import Corpus
+from .guessed_arcs import guessed_arcs
 from .prediction import parse_rows
 from .reordering import Reordering
-from .schedule import Pool, Row
+from .schedule import Pool, Row, Transform
 from .settings import Settings
 from .teacher import trained_teacher
 from .thinning import Thinning
@@ -31,11 +32,15 @@ class Lesson:
     pools: list[Pool]
 
 
-def source_only_pools(sources: Sequence[Corpus], settings: Settings) -> list[Pool]:
-    """The data of the source parser. Where a teacher is to choose the order later, chance does so until then."""
+def source_only_pools(
+    sources: Sequence[Corpus], settings: Settings, *, reordering: Transform | None = None
+) -> list[Pool]:
+    """The data of a parser without a teacher. Where one is to choose the order later, chance does so until then."""
     if settings.order_labels == "source":
         sources = [_with_column(corpus, "order_labels", list(map(own_order, corpus.rows))) for corpus in sources]
-    return _source_pools(sources, settings, weight=1.0, reordering=Reordering(settings.reorder_share))
+    if settings.reordering in ("random", "teacher"):
+        reordering = Reordering(settings.reorder_share)
+    return _source_pools(sources, settings, weight=1.0, reordering=reordering)
 
 
 def next_lesson(
@@ -46,20 +51,17 @@ def next_lesson(
     silver = [_silver_row(row, tree, settings.silver_confidence) for row, tree in zip(target, trees, strict=True)]
     tagged = [row | {"upos": tree.upos} for row, tree in zip([*silver, *gold], [*trees, *completed], strict=True)]
     gold_share = settings.gold_share if gold else 0.0
-    teacher = trained_teacher(
-        [Pool(tagged[: len(silver)], 1.0), Pool(tagged[len(silver) :], float(bool(gold_share)))],
-        sees_relations=settings.reordering == "teacher",
-        steps=settings.teacher_steps,
-        learning_rate=settings.teacher_learning_rate,
-        seed=seed,
-    )
+    teacher = teacher_of(tagged[: len(silver)], tagged[len(silver) :] if gold_share else [], settings, seed=seed)
     if process_state().num_processes > 1:  # rounding may differ between machines, and all must learn the same
         silver, state = _from_main_process(silver, teacher.state_dict())
         teacher.load_state_dict(state)
 
     uses = {"order_labels": settings.order_labels, "right_probabilities": settings.reordering}
     for column in (column for column, origin in uses.items() if origin == "teacher"):
-        sources = [_with_column(corpus, column, teacher.right_probabilities(corpus.rows)) for corpus in sources]
+        labels = [teacher.right_probabilities(corpus.rows) for corpus in sources]
+        if settings.hard_labels:
+            labels = [[[float(round(chance)) for chance in row] for row in rows] for rows in labels]
+        sources = [_with_column(corpus, column, rows) for corpus, rows in zip(sources, labels, strict=True)]
     share = settings.guided_share if settings.reordering == "teacher" else settings.reorder_share
     reordering = Reordering(share, settings.teacher_sharpness)
     pools = _source_pools(sources, settings, weight=1 - settings.silver_share - gold_share, reordering=reordering)
@@ -70,12 +72,25 @@ def next_lesson(
     return Lesson(teacher, [vars(tree) for tree in (*trees, *completed)], pools)
 
 
+def teacher_of(parsed: Sequence[Row], gold: Sequence[Row], settings: Settings, *, seed: int) -> PosOrderTeacher:
+    """The teacher that learns from a parser's arcs in target text, or from guessed ones, and from any gold trees."""
+    if settings.teacher_arcs != "parser":
+        parsed = guessed_arcs(parsed, kind=settings.teacher_arcs, seed=seed)
+    return trained_teacher(
+        [Pool(parsed), Pool(gold)],
+        sees_relations=settings.reordering == "teacher",
+        steps=settings.teacher_steps,
+        learning_rate=settings.teacher_learning_rate,
+        seed=seed,
+    )
+
+
 def _source_pools(
-    corpora: Sequence[Corpus], settings: Settings, *, weight: float, reordering: Reordering
+    corpora: Sequence[Corpus], settings: Settings, *, weight: float, reordering: Transform | None
 ) -> list[Pool]:
     """One pool a treebank. A `size_exponent` below 1 gives small treebanks more than their share."""
     sizes = [len(corpus.rows) ** settings.size_exponent for corpus in corpora]
-    transforms = [] if settings.reordering == "none" else [reordering]
+    transforms = [] if reordering is None or settings.reordering == "none" else [reordering]
     return [Pool(c.rows, weight * size / sum(sizes), transforms) for c, size in zip(corpora, sizes, strict=True)]
 
 

@@ -1,0 +1,12 @@
+"""The study of the IWR-KD paper: parsers trained on English, and scored on 31 languages."""
+
+from ..results import Table
+
+SCORES = Table(
+    "cross-lingual",
+    key=("profile", "recipe", "language", "seed"),
+    numbers=("seed", "uas", "las", "sentences", "block_words", "block_right"),
+)
+ORDERS = Table("cross-lingual-order", key=("profile", "predictor", "language", "seed"), numbers=("left_shares",))
+
+FIGURE_5_LANGUAGES = ("no", "sv", "da", "zh", "ko", "ja")
