@@ -52,6 +52,7 @@ class IWRKDConfig(_VersionedConfig):
         tagger_size: Of the tagger's hidden layer.
         lstm_size: For each direction.
         attention_layers: Of self-attention over words, with distances but no directions, before any BiLSTM.
+        arc_size: Of the MLPs before the arc scorer, which with 0 reads the states themselves. So for `relation_size`.
         vector_dropout: Drops single features of word vectors.
         word_dropout: Drops whole word vectors.
         tag_dropout: Share of words whose gold tag is hidden in training.

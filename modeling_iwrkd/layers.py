@@ -51,12 +51,15 @@ class BiLSTM(nn.Module):
 
 
 class Biaffine(nn.Module):
-    """Two MLPs, for a word as dependent and as head, and a biaffine map from such a pair to `outputs` scores."""
+    """Two MLPs, for a word as dependent and as head, and a biaffine map from such a pair to `outputs` scores.
+
+    With a `size` of 0 there are no MLPs, and the map reads the states themselves.
+    """
 
     def __init__(self, input_size: int, size: int, *, outputs: int = 1, dropout: float) -> None:
         super().__init__()
-        self.dependent = nn.Linear(input_size, size)
-        self.head = nn.Linear(input_size, size)
+        self.dependent, self.head = (nn.Linear(input_size, size) if size else None for _ in range(2))
+        size = size or input_size
         self.weight = nn.Parameter(torch.zeros(outputs, size + 1, size + 1))
         self.dropout = dropout
 
@@ -73,8 +76,9 @@ class Biaffine(nn.Module):
         mapped = mapped.view(heads.shape[0], heads.shape[1], *self.weight.shape[:2])
         return (mapped * as_head[:, :, None]).sum(dim=-1)
 
-    def _features(self, layer: nn.Module, states: Tensor) -> Tensor:
-        features = dropped(functional.leaky_relu(layer(states), 0.1), self.dropout * self.training, shared=1)
+    def _features(self, layer: nn.Module | None, states: Tensor) -> Tensor:
+        features = states if layer is None else functional.leaky_relu(layer(states), 0.1)
+        features = dropped(features, self.dropout * self.training, shared=1)
         return functional.pad(features, (0, 1), value=1.0)
 
 

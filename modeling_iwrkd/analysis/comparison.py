@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ..data.sentence import FORM, ID, TAG, Sentence
 from ..errors import InputError, excerpt
 from ..labels import canonical_upos
-from .attachment import aligned_scores, attachment_scores, running_words
+from .attachment import Word, aligned_scores, running_words
 
 _ALIGN_ADVICE = "If they were tokenised differently, use evaluate --align"
 
@@ -34,14 +34,21 @@ def file_scores(
     gold: Sequence[Sentence], system: Sequence[Sentence], *, system_name: str, align: bool = False
 ) -> dict[str, float]:
     """The attachment scores of checked trees. With `align`, also `word_f1`, the agreement on words."""
-    gold_rows = [_row(sentence) for sentence in gold]
+    gold_words, system_words, gold_of = matched_words(gold, system, system_name=system_name, align=align)
+    scores = aligned_scores(gold_words, system_words, gold_of)
+    return scores | ({"word_f1": 200 * len(gold_of) / (len(gold_words) + len(system_words))} if align else {})
+
+
+def matched_words(
+    gold: Sequence[Sentence], system: Sequence[Sentence], *, system_name: str, align: bool = False
+) -> tuple[list[Word], list[Word], dict[int, int]]:
+    """The words of both, and for each system word that gold has too, its index there."""
+    gold_words = running_words([_row(sentence) for sentence in gold])
     if not align:
         check_same_words(gold, system, system_name=system_name)
-        return attachment_scores(gold_rows, [_row(sentence) for sentence in system])
-    gold_words, system_words = running_words(gold_rows), running_words(map(_row, system))
-    gold_of = dict(_aligned_words(_tokens(gold), _tokens(system), system_name))
-    word_f1 = 200 * len(gold_of) / (len(gold_words) + len(system_words))
-    return aligned_scores(gold_words, system_words, gold_of) | {"word_f1": word_f1}
+    system_words = running_words(map(_row, system))
+    pairs = _aligned_words(_tokens(gold), _tokens(system), system_name) if align else enumerate(range(len(gold_words)))
+    return gold_words, system_words, dict(pairs)
 
 
 def _composed(text: str) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from argparse import Namespace
 from pathlib import Path
 
@@ -33,20 +32,6 @@ def adapt(options: Namespace) -> None:
     names = ("model", "gold", "source", "format", "language", "seed")
     passed = {name: getattr(options, name) for name in names}
     print(adapt(options.target, options.output, settings=dict(options.set), **passed))
-
-
-def evaluate(options: Namespace) -> None:
-    from ..analysis.comparison import file_scores
-    from ..data.conllu_reader import read_conllu
-    from ..data.treebanks import read_split
-
-    gold = read_split(options.gold, wanted=["test"]).sentences
-    scores = file_scores(gold, read_conllu(options.system), system_name=options.system, align=options.align)
-    if options.json:
-        print(json.dumps({key: round(value, 4) for key, value in scores.items()}))
-    else:
-        for key, value in scores.items():
-            print(f"{key:<13}{value:>7}" if key == "words" else f"{key:<13}{value:>7.2f}")
 
 
 def show(options: Namespace) -> None:

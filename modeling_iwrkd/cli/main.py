@@ -16,6 +16,7 @@ from ..errors import IWRKDError
 from .arguments import command_line
 
 _MODULES = {"parse": "parse", "order": "order", "experiment": "studies", "report": "studies"}
+_MODULES |= {"evaluate": "measures", "ttr": "measures"}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

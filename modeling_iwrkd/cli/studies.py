@@ -20,8 +20,7 @@ def experiment(options: Namespace) -> None:
     lists = {name: getattr(options, name) for name in ("languages", "recipes", "tasks", "seeds")}
     lists = {name: list(dict.fromkeys(item for group in groups for item in group)) for name, groups in lists.items()}
     choice = Choice(options.profile, Path(options.output), **lists, settings=dict(options.set), tagged=options.tagged)
-    jobs, table = study(options.name, choice)
-    run_grid(jobs, table, choice.output, dry_run=options.dry_run)
+    run_grid(study(options.name, choice), choice.output, dry_run=options.dry_run)
 
 
 def report(options: Namespace) -> None:

@@ -31,6 +31,16 @@ def read_input(
     ids: Iterator[int] | None = None,
 ) -> Iterator[Sentence]:
     """The sentences of a file, or of standard input for `-`, one by one. Text takes its `sent_id`s from `ids`."""
+    format, lines, source = opened_input(path, format=format)
+    if format == "conllu":
+        return conllu_sentences(lines, source)
+    if format == "tokens":
+        return token_sentences(lines, source, ids or count(1))
+    return text_sentences(lines, source, ids or count(1), language=language)
+
+
+def opened_input(path: str | os.PathLike[str], *, format: str) -> tuple[str, Iterator[tuple[int, str]], Source]:
+    """The format, which for `auto` is guessed; the numbered lines; and their source."""
     if format not in ("auto", "conllu", "tokens", "text"):
         raise IWRKDError(f"format must be auto, conllu, tokens or text, not {format!r}")
     source = source_of(path)
@@ -45,11 +55,7 @@ def read_input(
                 break
         format = _guessed_format(Path(path), [line[:_SAMPLE_CHARACTERS] for _, line in sample], source)
         lines = chain(sample, lines)
-    if format == "conllu":
-        return conllu_sentences(lines, source)
-    if format == "tokens":
-        return token_sentences(lines, source, ids or count(1))
-    return text_sentences(lines, source, ids or count(1), language=language)
+    return format, lines, source
 
 
 def _guessed_format(path: Path, lines: list[str], source: Source) -> str:

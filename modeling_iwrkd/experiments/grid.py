@@ -48,24 +48,28 @@ class Choice:
             names = list(offered.get(kind, ()))
             if unknown := [name for name in given if name not in names]:
                 raise IWRKDError(f"--{kind}: there is no {unknown[0]!r}; choose from {', '.join(names)}")
+        if self.tagged and "silver-tags" not in offered.get("recipes", ()):
+            raise IWRKDError("--tagged is for the recipe silver-tags, which this grid does not have")
 
 
 class Job(NamedTuple):
     """Cells that one process does together, because they share a trained model.
 
     Attributes:
-        cells: The key columns of each row that it is to make.
+        cells: The key columns of each row that it is to add to `table`.
         run: Takes the cells that are missing and a scratch folder. Gives, step by step, rows for each table.
     """
 
     name: str
+    table: Table
     cells: list[Record]
     settings: Record
     run: Callable[[list[Record], Path], Iterator[Mapping[Table, list[Record]]]]
 
 
-def missing_cells(job: Job, table: Table, rows: Sequence[Record], folder: Path) -> list[Record]:
+def _missing_cells(job: Job, rows: Sequence[Record], folder: Path) -> list[Record]:
     """The cells of `job` that `rows` lack. Those that they have must have been made with the same settings."""
+    table = job.table
     done, known = {table.key_of(row): row for row in rows}, table.settings(folder)
     now = json.loads(json.dumps(job.settings))
     for row in filter(None, (done.get(table.key_of(cell)) for cell in job.cells)):
@@ -76,14 +80,14 @@ def missing_cells(job: Job, table: Table, rows: Sequence[Record], folder: Path) 
     return [cell for cell in job.cells if table.key_of(cell) not in done]
 
 
-def run_grid(jobs: Sequence[Job], table: Table, folder: Path, *, dry_run: bool = False) -> None:
+def run_grid(jobs: Sequence[Job], folder: Path, *, dry_run: bool = False) -> None:
     """Each process takes the next job that no other holds. The system frees a killed process's locks."""
     if not jobs:
         raise IWRKDError("no cell of this profile is among those that you chose; --dry-run without them lists all")
     if folder.is_file():
         raise InputError(str(folder), None, "is a file; name a folder for the results")
-    rows = table.read(folder)
-    left = [job for job in jobs if missing_cells(job, table, rows, folder)]
+    rows = {table: table.read(folder) for table in {job.table for job in jobs}}
+    left = [job for job in jobs if _missing_cells(job, rows[job.table], folder)]
     _say(f"{len(jobs) - len(left)} of {len(jobs)} jobs are done")
     if dry_run:
         print(*(job.name for job in left), sep="\n")
@@ -96,10 +100,10 @@ def run_grid(jobs: Sequence[Job], table: Table, folder: Path, *, dry_run: bool =
             except Timeout:
                 continue
             with holding:
-                if cells := missing_cells(job, table, table.read(folder), folder):
+                if cells := _missing_cells(job, job.table.read(folder), folder):
                     start = time.monotonic()
                     for found in job.run(cells, scratch):
-                        _store(found, table, job.settings, folder)
+                        _store(found, job.table, job.settings, folder)
                     _say(f"{job.name}: finished in {time.monotonic() - start:.0f} s")
                 shutil.rmtree(scratch, ignore_errors=True)
 

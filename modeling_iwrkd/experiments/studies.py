@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from importlib import import_module
+
 from .grid import Choice, Job
-from .results import Table
+
+_MODULES = {
+    "cross-lingual": "cross_lingual.cells",
+    "positional-encoding": "positional.cells",
+    "glue-permutation": "positional.glue",
+}
 
 
-def study(name: str, choice: Choice) -> tuple[list[Job], Table]:
-    """The jobs that `choice` leaves of a study, and the table that they fill."""
-    from .cross_lingual import SCORES
-    from .cross_lingual.cells import jobs
-
-    return jobs(choice), SCORES
+def study(name: str, choice: Choice) -> list[Job]:
+    """The jobs that `choice` leaves of a study."""
+    return list(import_module(f"{__package__}.{_MODULES[name]}").jobs(choice))

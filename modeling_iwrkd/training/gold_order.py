@@ -1,4 +1,4 @@
-"""Subtree-aware reordering (Arviv et al. 2023): the order of a head and its dependents, from a language's gold trees."""
+"""Subtree-aware reordering (Arviv et al. 2023): a head and its dependents, ordered as in gold trees."""
 
 from __future__ import annotations
 

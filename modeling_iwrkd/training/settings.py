@@ -31,7 +31,7 @@ _MODEL_TYPES = {
     if name not in _DERIVED and not name.endswith("temperature")
 }
 _POSITIVE = ("batch_size", "epochs", "rounds", "student_steps", "teacher_steps", "source_sentences", "attention_heads",
-             "attention_size", "rank", "lstm_size", "arc_size", "relation_size")  # fmt: skip
+             "attention_size", "rank", "lstm_size")  # fmt: skip
 
 
 @dataclass(frozen=True)

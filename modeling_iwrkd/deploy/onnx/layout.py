@@ -1,7 +1,7 @@
 """The files of an export."""
 
 EXPORT_VERSION = 1
-"""Raised with any change to the graphs. An export of another version is made again from its checkpoint."""
+"""Raised when the graphs or the config's fields change. An export of another version is made again."""
 
 MANIFEST = "manifest.json"
 TOKENIZER = "tokenizer.json"

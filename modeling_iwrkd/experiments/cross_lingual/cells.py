@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ...analysis.attachment import attachment_scores
+from ...analysis.richness import richness
 from ...analysis.word_order import left_shares, order_profile
 from ...labels import universal
 from ...training.prediction import parse_rows, student_right_probabilities
@@ -63,7 +64,7 @@ def _job(shop: Workshop, recipe: str, seed: int, languages: Sequence[str], tags:
     del recorded["model"]
     cells = [{"profile": part.name, "recipe": recipe, "language": code, "seed": seed} for code in languages]
     name = f"{part.name} {recipe} {languages[0] + ' ' if settings.needs_target else ''}seed {seed}"
-    return Job(name, cells, recorded, partial(_run, shop, tags))
+    return Job(name, SCORES, cells, recorded, partial(_run, shop, tags))
 
 
 def _run(shop: Workshop, tags: UserTags, cells: list[Record], scratch: Path) -> Iterator[Found]:
@@ -110,7 +111,8 @@ def _run(shop: Workshop, tags: UserTags, cells: list[Record], scratch: Path) -> 
         scores = _scores(gold.rows, [vars(tree) for tree in parse_rows(model, rows)])
         about = hashes | {"test_sha256": gold.record["sha256"], "precision": str(training_precision(settings))[6:]}
         place = {"profile": part.name, "predictor": "gold", "language": cell["language"], "seed": ""}
-        order_rows = [place | {"left_shares": _shares(gold.rows)}]
+        words = (word for row in gold.rows for word in row["words"])
+        order_rows = [place | {"left_shares": _shares(gold.rows), "mattr": richness(words).mattr}]
         order_rows += [place | {"predictor": name, "seed": seed, "left_shares": row} for name, row in orders.items()]
         yield {ORDERS: order_rows, SCORES: [cell | scores | about]}
 

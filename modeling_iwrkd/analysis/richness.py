@@ -1,0 +1,62 @@
+"""The type-token ratio, which the second paper takes as its measure of morphological richness."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+from ..boundaries import word_spans
+
+WINDOW = 500
+
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+
+
+class Richness(NamedTuple):
+    """`mattr` is the mean ratio in every run of `window` tokens, and None for a shorter text."""
+
+    types: int
+    tokens: int
+    ttr: float
+    mattr: float | None
+    window: int
+
+
+def richness(tokens: Iterable[str], *, window: int = WINDOW) -> Richness:
+    """Case is kept, and punctuation counts. Only the types are held in memory."""
+    seen: set[str] = set()
+    last: deque[str] = deque()
+    inside: Counter[str] = Counter()
+    count = total = 0
+    for count, token in enumerate(tokens, 1):
+        seen.add(token)
+        last.append(token)
+        inside[token] += 1
+        if count > window:
+            inside[gone := last.popleft()] -= 1
+            if not inside[gone]:
+                del inside[gone]
+        total += len(inside) * (count >= window)
+    mattr = total / window / (count - window + 1) if count >= window else None
+    return Richness(len(seen), count, len(seen) / max(count, 1), mattr, window)
+
+
+def line_tokens(lines: Iterable[str], *, language: str | None = None) -> Iterator[str]:
+    """NLTK's words, line by line. A line that is largely in a script without spaces gets ICU's dictionary words."""
+    for line in lines:
+        if 5 * len(_UNSPACED.findall(line)) > len(line) or (language or "").startswith(("zh", "ja", "th")):
+            line = " ".join(line.split())
+            yield from (line[start:end] for start, end in word_spans(line, language))
+        else:
+            yield from _tokenizer().tokenize(line)
+
+
+@cache
+def _tokenizer() -> Any:
+    """What `nltk.word_tokenize` applies to each sentence. Its sentence splitter, a download, is left out."""
+    from nltk.tokenize.destructive import NLTKWordTokenizer
+
+    return NLTKWordTokenizer()

@@ -1,0 +1,94 @@
+"""`iwrkd order`: a word-order profile, or two compared."""
+
+from __future__ import annotations
+
+import json
+import logging
+from argparse import Namespace
+from collections.abc import Mapping
+from typing import Any
+
+from ..analysis.word_order import Sides, Triple, common_triples, left_shares, order_distance, order_profile
+from ..data.treebanks import read_split
+from ..errors import InputError, IWRKDError
+
+_SHOWN_DIFFERENCES = 15
+
+Profile = Mapping[Triple, Sides]
+
+logger = logging.getLogger(__name__)
+
+
+def order(options: Namespace) -> None:
+    if options.predictor and not options.model:
+        raise IWRKDError("--predictor chooses a part of a model; name that with --model")
+    if options.output:
+        from ..analysis.plots import picture_format, profile_plot, save_figure
+
+        picture_format(options.output)
+    selections = {"first": options.first} | ({"second": options.second} if options.second else {})
+    trees = {role: _trees(selection) for role, selection in selections.items()}
+    names = {role: name for role, (name, _) in trees.items()}
+    profiles = {role: order_profile(rows) for role, (_, rows) in trees.items()}
+    for role, profile in profiles.items():
+        _check_coverage(profile, selections[role])
+    if options.model:
+        from ..training.predicted_order import predicted_rights
+
+        names["predicted"], rights = predicted_rights(options.model, trees["first"][1], predictor=options.predictor)
+        profiles["predicted"] = order_profile(trees["first"][1], rights=rights)
+    if names.get("second") == names["first"]:
+        names |= {role: f"{names[role]} ({letter})" for role, letter in zip(selections, "AB", strict=True)}
+
+    shares = {role: left_shares(profile) for role, profile in profiles.items()}
+    found: dict[str, Any] = {"names": names}
+    triples = list(common_triples())
+    if options.second:
+        found["distance"] = round(order_distance(shares["first"], shares["second"]), 6)
+        if options.model:
+            found["predicted_distance"] = round(order_distance(shares["predicted"], shares["second"]), 6)
+        gaps = dict(zip(triples, abs(shares["first"] - shares["second"]), strict=True))
+        triples.sort(key=lambda triple: (any(triple not in p for p in profiles.values()), -gaps[triple]))
+    if options.output:
+        save_figure(profile_plot({names[role]: profile for role, profile in profiles.items()}), options.output)
+    if options.json:
+        print(json.dumps(found | {"triples": [_entry(triple, profiles) for triple in triples]}))
+        return
+    for key, label in (("distance", "distance"), ("predicted_distance", f"with the {names.get('predicted')}'s order")):
+        if key in found:
+            print(f"{label}: {found[key]:.3f}")
+    print(_table(triples[:_SHOWN_DIFFERENCES] if options.second else triples, profiles, names))
+
+
+def _trees(selection: str) -> tuple[str, list[dict[str, Any]]]:
+    split = read_split(selection, wanted=("train", "dev", "test"))
+    return split.record["name"], [sentence.tree_row(partial=True) for sentence in split.sentences]
+
+
+def _check_coverage(profile: Profile, selection: str) -> None:
+    missing = sum(triple not in profile for triple in common_triples())
+    if missing == len(common_triples()):
+        raise InputError(selection, None, "has no arcs with UD's tags and relations; run iwrkd parse on it first")
+    if missing > 10:
+        logger.warning("%s: %d of the 52 common triples do not occur, and count as having no side", selection, missing)
+
+
+def _entry(triple: Triple, profiles: Mapping[str, Profile]) -> dict[str, Any]:
+    sides = {role: profile[triple]._asdict() if triple in profile else None for role, profile in profiles.items()}
+    return triple._asdict() | sides
+
+
+def _table(triples: list[Triple], profiles: Mapping[str, Profile], names: Mapping[str, str]) -> str:
+    """Each cell has the share of dependents before their head, as a bar and a figure, and the number of arcs."""
+
+    def cell(sides: Sides | None) -> str:
+        if sides is None:
+            return f"{'-':<26}"
+        return f"{'#' * round(10 * sides.left_share):.<10} {sides.left_share:4.0%} {f'of {sides.arcs}':<10}"
+
+    header = "".join(f"{names[role][-25:]:<26}" for role in profiles)
+    lines = [f"{'':<28}before its head", f"{'dependent':<11}{'relation':<10}{'head':<7}{header}"]
+    for triple in triples:
+        cells = "".join(cell(profile.get(triple)) for profile in profiles.values())
+        lines.append(f"{triple.dependent:<11}{triple.relation:<10}{triple.head:<7}{cells}")
+    return "\n".join(line.rstrip() for line in lines)

@@ -1,0 +1,97 @@
+"""The IWR-KD paper's tables of scores, with its own figures beside ours."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..pages import Section, table, with_spread
+from . import FIGURE_5_LANGUAGES, SCORES, paper
+from .order_report import order_sections
+from .outcomes import Outcomes
+
+_COLUMNS = ("self-attention", "direct", "frozen-pe", "subtree-ewr", "wol", "iwr-kd", "shuffled", "guided")
+_CONTRASTS = (
+    ("iwr-kd", "direct"), ("iwr-kd", "wol"), ("iwr-kd", "subtree-ewr"), ("wol", "direct"), ("frozen-pe", "direct"),
+    ("subtree-ewr", "direct"), ("self-attention", "direct"), ("pseudo-labels", "iwr-kd"), ("silver-tags", "iwr-kd"),
+    ("silver-tags", "direct"), ("shuffled", "direct"), ("guided", "shuffled"), ("guided", "iwr-kd"),
+)  # fmt: skip
+_FROZEN_TWINS = {"paper": "paper-frozen"}
+"""Profiles that differ only in whether the encoder trains."""
+
+
+def sections(folder: Path) -> Iterator[Section]:
+    profiles = {name: Outcomes(folder, name) for name in dict.fromkeys(row["profile"] for row in SCORES.read(folder))}
+    for name, found in profiles.items():
+        for metric in ("las", "uas"):
+            title = f"Table 1, {metric.upper()} ({name})"
+            yield Section(f"{name}-table-1-{metric}", title, _table_1(found, metric))
+        if text := _differences(found):
+            yield Section(f"{name}-differences", f"Differences in LAS ({name})", text)
+        if text := _table_2(found, profiles.get(_FROZEN_TWINS.get(name, ""))):
+            yield Section(f"{name}-table-2", f"Table 2, ablations ({name})", text)
+        yield from order_sections(found)
+
+
+def _table_1(found: Outcomes, metric: str) -> str:
+    recipes = [recipe for recipe in _COLUMNS if recipe in found.recipes]
+    languages = [code for code in found.languages() if any(code in found.languages(recipe) for recipe in recipes)]
+    has_distances = found.distance_from_english("en") is not None
+
+    def beside(ours: str, theirs: float | None, style: str = ".1f") -> str:
+        return ours if theirs is None else f"{ours} ({theirs:{style}})"
+
+    def cell(recipe: str, group: list[str], *, spread: bool) -> str | None:
+        seeds = found.seeds([recipe], group) if set(group) <= set(found.languages(recipe)) else []
+        if not seeds:
+            return None
+        means = found.means(recipe, group, seeds, metric)
+        return beside(with_spread(means if spread else [sum(means) / len(means)]), paper.score(recipe, group, metric))
+
+    rows: list[list[object]] = []
+    for code in languages:
+        distance = found.distance_from_english(code)
+        shown = None if distance is None else beside(f"{distance:.2f}", paper.DISTANCES.get(code), ".2f")
+        rows.append([code, *[shown] * has_distances, *(cell(recipe, [code], spread=False) for recipe in recipes)])
+    groups = {f"**mean of {len(languages)}**": languages}
+    if set(FIGURE_5_LANGUAGES) < set(languages):
+        groups[f"**mean of {', '.join(FIGURE_5_LANGUAGES)}**"] = list(FIGURE_5_LANGUAGES)
+    for name, group in groups.items():
+        rows.append([name, *[None] * has_distances, *(cell(recipe, group, spread=True) for recipe in recipes)])
+    note = "The paper's figures are in brackets, and ± is the standard deviation over seeds.\n\n"
+    return note + table(["", *["distance"] * has_distances, *(f"`{recipe}`" for recipe in recipes)], rows)
+
+
+def _differences(found: Outcomes) -> str:
+    rows = []
+    for recipe, control in _CONTRASTS:
+        if (difference := found.difference(recipe, control)) is None:
+            continue
+        languages, by_seed, (low, high) = difference
+        first, second = (paper.score(name, languages, "las") for name in (recipe, control))
+        wins = sum(found.gain(recipe, control, code) > 0 for code in languages)
+        rows.append([
+            f"`{recipe}` − `{control}`", with_spread(by_seed, "+.2f"), f"{low:+.2f} to {high:+.2f}",
+            f"{wins} of {len(languages)}", len(by_seed),
+            None if first is None or second is None else f"{first - second:+.1f}",
+        ])  # fmt: skip
+    header = ["", "LAS ± over seeds", "95% interval", "ahead in languages", "seeds", "paper, same languages"]
+    return table(header, rows) if rows else ""
+
+
+def _table_2(found: Outcomes, frozen: Outcomes | None) -> str:
+    recipes = [recipe for recipe in ("iwr-kd", "pseudo-labels", "silver-tags") if recipe in found.recipes]
+    lines = [(f"`{recipe}`", found, recipe, paper.ABLATIONS[recipe]) for recipe in recipes]
+    languages = found.languages(*recipes)
+    if frozen is not None:
+        lines.append(("`iwr-kd`, frozen encoder", frozen, "iwr-kd", paper.ABLATIONS["frozen"]))
+        languages = [code for code in languages if code in frozen.languages("iwr-kd")]
+    seeds = sorted(set.intersection(*(set(one.seeds([r], languages)) for _, one, r, _ in lines))) if lines else []
+    if len(lines) < 2 or not seeds:
+        return ""
+    rows = [
+        [name, *(with_spread(one.means(recipe, languages, seeds, metric)) for metric in ("uas", "las")), theirs]
+        for name, one, recipe, theirs in lines
+    ]
+    note = f"Ours are means over {', '.join(languages)}, with {len(seeds)} seed(s).\n\n"
+    return note + table(["", "UAS", "LAS", "paper, UAS/LAS over 31 languages"], rows)

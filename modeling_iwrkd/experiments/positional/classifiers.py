@@ -1,0 +1,121 @@
+"""Fine-tunes transformers' stock token and sequence classifiers, with or without positions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from datasets import Dataset
+
+from ...encoding import SubwordSplitter
+from ...labels import IGNORED
+from ...positions import set_positions
+from ...training.tiny_encoder import TINY_ENCODER, tiny_encoder
+from ...training.trainer import has_accelerator
+from ...word_encoder import fetching_encoder, quietly
+from ..results import Record
+from .setups import Setup
+
+
+def trained_tagger(
+    examples: Sequence[Record], setup: Setup, *, positions: str, seed: int, scratch: Path
+) -> Callable[[Sequence[Record]], list[list[str]]]:
+    """A function from examples to their tags. A word's first subword carries its tag, and no sentence is cut."""
+    names = sorted({tag for example in examples for tag in example["tags"]})
+    model, tokenizer = _pretrained(transformers.AutoModelForTokenClassification, setup, len(names), positions, seed)
+    ids = {"pad_id": tokenizer.pad_token_id, "unknown_id": tokenizer.unk_token_id}
+    splitter = SubwordSplitter(tokenizer.backend_tokenizer, **ids, window=setup.max_length, pooling="first")
+    rows = [
+        {"input_ids": ids, "labels": [names.index(example["tags"][word - 1]) if word else IGNORED for word in words]}
+        for example, windows in zip(examples, splitter.split([e["words"] for e in examples]), strict=True)
+        for ids, words in windows
+    ]
+    collator = transformers.DataCollatorForTokenClassification(tokenizer)
+    trainer = _trained(model, rows, collator, setup, seed=seed, scratch=scratch)
+
+    def tags(examples: Sequence[Record]) -> list[list[str]]:
+        sentences = splitter.split([example["words"] for example in examples])
+        inputs = [{"input_ids": ids, "labels": [IGNORED] * len(ids)} for windows in sentences for ids, _ in windows]
+        scores = iter(_scores(trainer, inputs))
+        return [
+            [
+                names[best]
+                for _, words in windows
+                for word, best in zip(words, next(scores).argmax(-1), strict=False)
+                if word
+            ]
+            for windows in sentences
+        ]
+
+    return tags
+
+
+def trained_classifier(
+    examples: Sequence[Record], setup: Setup, *, positions: str, seed: int, scratch: Path
+) -> Callable[[Sequence[Record]], list[Any]]:
+    """A function from examples to their labels, or to scores if the labels are floats. Long texts are cut."""
+    labels = [example["label"] for example in examples]
+    outputs = 1 if isinstance(labels[0], float) else max(2, max(labels) + 1)
+    model, tokenizer = _pretrained(transformers.AutoModelForSequenceClassification, setup, outputs, positions, seed)
+
+    def encoded(examples: Sequence[Record]) -> list[Record]:
+        columns = map(list, zip(*(example["texts"] for example in examples), strict=True))
+        batch = tokenizer(*columns, truncation=True, max_length=setup.max_length)
+        return [dict(zip(batch, values, strict=True)) for values in zip(*batch.values(), strict=True)]
+
+    rows = [row | {"label": label} for row, label in zip(encoded(examples), labels, strict=True)]
+    trainer = _trained(model, rows, transformers.DataCollatorWithPadding(tokenizer), setup, seed=seed, scratch=scratch)
+    return lambda examples: [(s[0] if outputs == 1 else s.argmax()).item() for s in _scores(trainer, encoded(examples))]
+
+
+def _pretrained(kind: Any, setup: Setup, labels: int, positions: str, seed: int) -> tuple[Any, Any]:
+    transformers.set_seed(seed)
+    if setup.encoder == TINY_ENCODER:
+        encoder, tokenizer = tiny_encoder()
+        encoder.config.num_labels = labels
+        model = kind.from_config(encoder.config)
+    else:
+        layers = {"num_hidden_layers": setup.encoder_layers} if setup.encoder_layers else {}
+        with fetching_encoder(setup.encoder), quietly():
+            tokenizer = transformers.AutoTokenizer.from_pretrained(setup.encoder)
+            model = kind.from_pretrained(setup.encoder, num_labels=labels, dtype=torch.float32, **layers)
+    return (model if positions == "kept" else set_positions(model, positions)), tokenizer
+
+
+def _trained(model: Any, rows: list[Record], collator: Any, setup: Setup, *, seed: int, scratch: Path) -> Any:
+    arguments = transformers.TrainingArguments(
+        output_dir=str(scratch),
+        num_train_epochs=setup.epochs,
+        per_device_train_batch_size=setup.batch_size,
+        per_device_eval_batch_size=setup.batch_size,
+        train_sampling_strategy="group_by_length",
+        warmup_steps=setup.warmup_share,
+        seed=seed,
+        use_cpu=not has_accelerator(),
+        dataloader_pin_memory=has_accelerator(),
+        save_strategy="no",
+        disable_tqdm=True,
+        report_to="none",
+    )
+    arguments._n_gpu = min(arguments.n_gpu, 1)
+    own = {id(weight) for weight in model.to(arguments.device).base_model.parameters()}
+    groups = [
+        {"params": [w for w in model.parameters() if w.requires_grad and (id(w) in own) == in_encoder], "lr": rate}
+        for in_encoder, rate in ((True, setup.learning_rate), (False, setup.head_learning_rate or setup.learning_rate))
+    ]
+    optimizer = torch.optim.AdamW(groups, weight_decay=0.0, fused=True)
+    trainer = transformers.Trainer(model, arguments, collator, Dataset.from_list(rows), optimizers=(optimizer, None))
+    trainer.remove_callback(transformers.PrinterCallback)
+    trainer.train()
+    arguments.train_sampling_strategy = "sequential"  # grouping by length would reorder predictions too
+    return trainer
+
+
+def _scores(trainer: Any, rows: list[Record]) -> list[np.ndarray]:
+    order = np.argsort([len(row["input_ids"]) for row in rows], kind="stable")
+    predictions = trainer.predict(Dataset.from_list([rows[place] for place in order])).predictions
+    return list(predictions[np.argsort(order)])
