@@ -8,7 +8,7 @@ demo: $(VENV)/installed
 	$(BIN)/iwrkd parse --model iwrkd-multi examples/sample.conllu
 
 test: $(VENV)/installed
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

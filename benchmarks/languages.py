@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import csv
+import io
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from modeling_iwrkd.data.outputs import whole_file
+from modeling_iwrkd.experiments.languages import LANGUAGES
 from modeling_iwrkd.training.corpus import Corpus, read_trees
 from modeling_iwrkd.training.settings import settings_for
 from modeling_iwrkd.training.trainer import training_precision
@@ -15,21 +17,16 @@ from modeling_iwrkd.training.vector_cache import VectorCache
 
 RESULTS = Path(__file__).parent.parent / "model_cards" / "results"
 
-PAPER_TREEBANKS = (
-    "en_ewt no_bokmaal sv_talbanken fr_gsd pt_bosque da_ddt es_gsd it_isdt ca_ancora hr_set pl_pdb sl_ssj uk_iu bg_btb "
-    "cs_cac de_gsd he_htb nl_alpino ru_gsd ro_rrt id_gsd sk_snk lv_lvtb et_edt fi_tdt zh_gsd ar_pud la_proiel ko_kaist "
-    "hi_pud ja_gsd"
-).split()
-"""One for each of the paper's 31 languages."""
+PAPER_TREEBANKS = [language.test.partition(":")[0] for language in LANGUAGES.values()]
 
 TREEBANKS = {name.partition("_")[0]: name for name in (*PAPER_TREEBANKS, "tr_penn", "eu_bdt")}
 
-TEXT_ONLY = {"ar": "ar_padt", "hi": "hi_hdtb"}
-"""PUD has test splits only, so these languages' target text comes from another treebank, whose trees are not used."""
+TEXT_ONLY = ("ar", "hi")
+"""These languages' target text comes from another treebank than their test split, and its trees are not used."""
 
 
 def dev_split(language: str) -> str:
-    return f"{TEXT_ONLY.get(language, TREEBANKS[language])}:dev"
+    return LANGUAGES[language].text if language in LANGUAGES else f"{TREEBANKS[language]}:dev"
 
 
 def test_split(model: Any, language: str) -> Corpus:
@@ -47,7 +44,8 @@ def read_results(name: str) -> list[dict[str, str]]:
 
 
 def write_results(name: str, rows: Sequence[dict[str, Any]]) -> None:
-    """The cells are numbers and this folder's own names, never a user's text."""
     lines = [list(rows[0]), *([f"{v:.2f}" if isinstance(v, float) else str(v) for v in row.values()] for row in rows)]
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(lines)
     with whole_file(RESULTS / name) as file:
-        file.write("".join(",".join(line) + "\n" for line in lines).encode())
+        file.write(text.getvalue().encode())

@@ -1,23 +1,27 @@
-"""Writes the tables of `docs/results.md` from the files in `model_cards/results`: python benchmarks/tables.py"""
+"""Writes the docs' tables and the report from the files in `model_cards/results`: python benchmarks/tables.py"""
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
 from statistics import mean
 
 from languages import PAPER_TREEBANKS, RESULTS, TEXT_ONLY, read_results
+from speed_tables import speed_table, targets_table
 
-PAGE = RESULTS.parent.parent / "docs" / "results.md"
+from modeling_iwrkd.experiments.cross_lingual import paper
+from modeling_iwrkd.experiments.cross_lingual.outcomes import Outcomes
+from modeling_iwrkd.experiments.pages import table
+from modeling_iwrkd.experiments.report import sections, write_report
+
+PAGES = [RESULTS.parent.parent / "README.md", *sorted((RESULTS.parent.parent / "docs").glob("*.md"))]
 MODELS = ("iwrkd-en", "iwrkd-multi")
 UNSEEN = ("ar", "hi", "he", "eu", "uk", "bg", "et", "it", "pl")
 
 Rows = dict[str, dict[str, str]]
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    cells = [[f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
-    return "".join(f"| {' | '.join(line)} |\n" for line in (header, ["---"] * len(header), *cells))
 
 
 def by_language(model: str) -> Rows:
@@ -73,15 +77,68 @@ def recipes() -> str:
     return table(["", *dict.fromkeys(row["language"] for row in rows), "mean"], lines)
 
 
-TABLES: dict[str, Callable[[], str]] = {make.__name__: make for make in (accuracy, confidence, adaptation, recipes)}
+def speed() -> str:
+    return speed_table(json.loads((RESULTS / "speed.json").read_text(encoding="utf-8")))
 
 
-def filled_page() -> str:
+def targets() -> str:
+    return targets_table(json.loads((RESULTS / "speed.json").read_text(encoding="utf-8")))
+
+
+def profile() -> str:
+    return table(["", "% of the time"], ([row["part"], float(row["percent"])] for row in read_results("profile.csv")))
+
+
+def quantisation() -> str:
+    rows = {row["language"]: row for row in read_results("quantisation.csv")}
+    changes = {code: float(row["int8_las"]) - float(row["fp32_las"]) for code, row in rows.items()}
+    worst, best = min(changes, key=changes.__getitem__), max(changes, key=changes.__getitem__)
+    words, changed, alone = (
+        sum(int(r[key]) for r in rows.values()) for key in ("words", "changed_alone", "parsed_alone")
+    )
+    line = [len(rows), f"{words:,}", *(f"{average(rows, key, rows):.2f}" for key in ("fp32_las", "int8_las"))]
+    line += [f"{changes[worst]:+.2f} ({worst}) to {changes[best]:+.2f} ({best})", f"{changed} of {alone}"]
+    return table(
+        ["languages", "words", "LAS, float32", "LAS, int8", "change by language", "trees changed alone"], [line]
+    )
+
+
+def headline() -> str:
+    study, lines = Outcomes(RESULTS, "cpu"), []
+    languages = study.languages("iwr-kd")
+    for model, name in zip(MODELS, ("trained on English alone", "the default, trained on 22 languages"), strict=True):
+        lines.append([f"`{model}`, {name}", "XLM-R", average(by_language(model), "las", languages)])
+    recipes = {"guided": "our recipe", "iwr-kd": "the paper's recipe", "direct": "its baseline"}
+    for recipe, name in recipes.items():
+        score = mean(study.means(recipe, languages, study.seeds([recipe], languages)))
+        lines.append([f"`{recipe}`, {name}, in our reproduction", "mBERT, frozen", score])
+    lines.append(["The paper's own figure for IWR-KD", "mBERT, fine-tuned", paper.score("iwr-kd", languages, "las")])
+    return table(["", "encoder", f"LAS, mean of {len(languages)} languages"], lines)
+
+
+TABLES: dict[str, Callable[[], str]] = {
+    make.__name__: make
+    for make in (accuracy, confidence, adaptation, recipes, speed, targets, profile, quantisation, headline)
+}
+
+
+@cache
+def reported() -> dict[str, str]:
+    """The tables of `iwrkd report`, by name."""
+    return {section.name: section.text for section in sections(RESULTS)}
+
+
+def filled(page: Path) -> str:
     """The page, with each table between its two marks made anew."""
-    marked = re.compile(r"<!-- table (\w+) -->\n.*?<!-- end -->", re.S)
-    page = PAGE.read_text(encoding="utf-8")
-    return marked.sub(lambda found: f"<!-- table {found[1]} -->\n\n{TABLES[found[1]]()}\n<!-- end -->", page)
+
+    def made(found: re.Match[str]) -> str:
+        text = TABLES[found[1]]() if found[1] in TABLES else reported()[found[1]]
+        return f"<!-- table {found[1]} -->\n\n{text}\n<!-- end -->"
+
+    return re.sub(r"(?s)<!-- table ([\w-]+) -->\n.*?<!-- end -->", made, page.read_text(encoding="utf-8"))
 
 
 if __name__ == "__main__":
-    PAGE.write_text(filled_page(), encoding="utf-8")
+    for page in PAGES:
+        page.write_text(filled(page), encoding="utf-8")
+    write_report(RESULTS, RESULTS / "report")

@@ -14,8 +14,19 @@ def test_the_tables_are_those_of_the_committed_results(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     import tables
 
-    assert tables.filled_page() == tables.PAGE.read_text(encoding="utf-8")
-    assert all(f"<!-- table {name} -->" in tables.filled_page() for name in tables.TABLES)
+    texts = [page.read_text(encoding="utf-8") for page in PAGES]
+    assert [tables.filled(page) for page in PAGES] == texts
+    assert all(f"<!-- table {name} -->" in "".join(texts) for name in (*tables.TABLES, "cpu-table-1-las"))
+
+
+def test_the_committed_report_is_what_the_command_makes(iwrkd, tmp_path):
+    results = ROOT / "model_cards" / "results"
+    made = iwrkd("report", results, "--output", tmp_path).out
+    assert made == (results / "report" / "report.md").read_text(encoding="utf-8")
+    assert {path.name for path in tmp_path.iterdir()} == {path.name for path in (results / "report").iterdir()}
+    page = (ROOT / "docs" / "reproduction.md").read_text(encoding="utf-8")
+    quoted = re.findall(r"(?s)<!-- table \S+ -->\n\n(.*?)\n<!-- end -->", page)
+    assert quoted and all(table in made for table in quoted)
 
 
 @pytest.mark.parametrize("name", ["iwrkd-en", "iwrkd-multi"])

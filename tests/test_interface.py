@@ -13,7 +13,8 @@ from modeling_iwrkd.cli.arguments import command_line
 from modeling_iwrkd.training.settings import TABLE
 
 SIGNATURES = {
-    "load_parser": "name=None, *, device=None",
+    "load_parser": "name=None, *, device=None, backend='torch'",
+    "set_positions": "model, positions",
     "load_treebank": "source, name=None, *, trees=True",
     "adapt": "target, output, *, model=None, gold=None, source=None, format='auto', language=None, "
     "seed=0, settings=None",
@@ -37,13 +38,18 @@ SIGNATURES = {
     "PosOrderTeacher.right_probabilities": "self, rows",
 }
 FLAGS = {
-    "parse": "inputs --model --format --language --output --device --batch-size --retag --keep-heads --confidence",
+    "parse": "inputs --model --format --language --output --backend --device --batch-size --workers "
+    "--retag --keep-heads --confidence",
     "train": "--train --dev --target --recipe --profile --output --seed --set --resume",
     "adapt": "--target --gold --model --source --format --language --output --seed --set",
-    "evaluate": "gold system --align --json",
+    "evaluate": "gold system --align --json --breakdown",
+    "order": "first second --model --predictor --output --json",
+    "ttr": "files --format --language --window --json",
     "show": "file --against --output",
-    "export": "--model --output --compact",
+    "export": "--model --output --compact --onnx",
     "push": "--model repo_id --private",
+    "experiment": "name --profile --data --output --languages --recipes --tasks --seeds --set --tagged --dry-run",
+    "report": "folder --output",
 }
 
 
@@ -51,7 +57,8 @@ def test_the_public_names():
     others = {"ATTACHMENT_METRIC", "IWRKDConfig", "IWRKDError", "PosOrderTeacherConfig"}
     assert set(modeling_iwrkd.__all__) == {name.partition(".")[0] for name in SIGNATURES} | others
     assert all(getattr(modeling_iwrkd, name) for name in modeling_iwrkd.__all__)
-    assert set(TABLE["recipes"]) >= {"direct", "wol", "iwr-kd", "shuffled", "guided"}
+    recipes = "direct wol iwr-kd shuffled guided self-attention frozen-pe subtree-ewr pseudo-labels silver-tags"
+    assert set(TABLE["recipes"]) >= {*recipes.split(), "random-teacher", "heuristic-teacher"}
 
 
 @pytest.mark.parametrize("name", SIGNATURES)

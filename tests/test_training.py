@@ -34,10 +34,11 @@ def test_a_smoke_run_learns_its_language(parser):
 @pytest.mark.parametrize("encoder_training", ["frozen", "full"])
 def test_every_recipe_trains(iwrkd, toy, tmp_path, recipe, encoder_training):
     settings = ["--set", f"encoder_training={encoder_training}", "--set", "max_steps=4"]
-    done = iwrkd("train", *toy.arguments, "--target", toy.target, "--recipe", recipe, *settings, "--output", tmp_path)
+    target = toy.target_gold if recipe == "subtree-ewr" else toy.target
+    done = iwrkd("train", *toy.arguments, "--target", target, "--recipe", recipe, *settings, "--output", tmp_path)
     assert re.fullmatch(r"xx_toy dev: UAS [\d.]+, LAS [\d.]+\n", done.out)
     assert load_parser(tmp_path).config.provenance["recipe"] == recipe
-    assert (tmp_path / "teacher" / "model.safetensors").exists() == (recipe in ("iwr-kd", "guided"))
+    assert (tmp_path / "teacher" / "model.safetensors").exists() == ("teacher" in TABLE["recipes"][recipe].values())
     assert not (tmp_path / "unfinished").exists()
 
 

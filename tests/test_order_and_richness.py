@@ -1,0 +1,98 @@
+import csv
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import ROOT
+from toy import write_conllu
+
+from modeling_iwrkd.experiments.positional.setups import LANGUAGES
+
+CAT = {"words": ["the", "cat", "sleeps"], "upos": ["DET", "NOUN", "VERB"]}
+
+
+def triple(found, name):
+    return next(
+        entry for entry in found["triples"] if [entry[k] for k in ("dependent", "relation", "head")] == name.split()
+    )
+
+
+def test_the_distance_is_the_mean_difference_over_52_triples(iwrkd, tmp_path):
+    first = CAT | {"heads": [2, 3, 0], "relations": ["det", "nsubj:pass", "root"]}
+    second = {"words": ["sleeps", "cat"], "upos": ["VERB", "NOUN"], "heads": [0, 1], "relations": ["root", "nsubj"]}
+    files = write_conllu(tmp_path / "a.conllu", [first]), write_conllu(tmp_path / "b.conllu", [second] * 3 + [first])
+    found = json.loads(iwrkd("order", *files, "--json").out)
+    assert found["distance"] == pytest.approx((1 - 1 / 4) / 52, abs=1e-6)
+    assert found["triples"][0] == triple(found, "NOUN nsubj VERB")
+    assert found["triples"][0]["second"] == {"arcs": 4, "left_share": 0.25}
+    lacking = write_conllu(tmp_path / "c.conllu", [second])
+    assert json.loads(iwrkd("order", files[0], lacking, "--json").out)["distance"] == pytest.approx(1.5 / 52, abs=1e-6)
+
+
+def test_a_profile_is_a_table_and_a_plot(iwrkd, toy, tmp_path):
+    done = iwrkd("order", toy.train, "--output", tmp_path / "plot.png")
+    assert [line.split()[3:5] for line in done.out.splitlines() if line.startswith("ADP        case      NOUN")] == [
+        ["#" * 10, "100%"]
+    ]
+    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+    assert "no arcs" in iwrkd("order", toy.target).err
+
+
+def test_a_model_shows_its_teachers_order_or_its_students(iwrkd, toy, trained, tmp_path):
+    found = json.loads(iwrkd("order", toy.train, toy.target_gold, "--model", trained, "--json").out)
+    assert found["names"]["predicted"] == "teacher" and found["predicted_distance"] != found["distance"]
+    assert "no order scorer" in iwrkd("order", toy.train, "--model", trained, "--predictor", "student").err
+    assert iwrkd("train", *toy.arguments, "--recipe", "wol", "--output", tmp_path).status == 0
+    found = json.loads(iwrkd("order", toy.dev, "--model", tmp_path, "--json").out)
+    assert (
+        triple(found, "DET det NOUN")["predicted"]["left_share"]
+        > 0.7
+        > 0.3
+        > triple(found, "NOUN obj VERB")["predicted"]["left_share"]
+    )
+
+
+def test_distances_from_english_correlate_with_the_papers():
+    with (ROOT / "model_cards" / "results" / "cross-lingual-order.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if (row["profile"], row["predictor"]) == ("cpu", "gold")]
+    shares = {row["language"]: np.array(row["left_shares"].split(), dtype=float) for row in rows}
+    with (ROOT / "modeling_iwrkd" / "experiments" / "cross_lingual" / "paper.csv").open() as file:
+        pairs = [(float(r["distance"]), abs(shares[r["language"]] - shares["en"]).mean()) for r in csv.DictReader(file)]
+    assert len(pairs) == 31 and np.corrcoef(np.transpose(pairs))[0, 1] >= 0.93
+
+
+def test_the_breakdown_counts_each_arc_in_its_groups(iwrkd, tmp_path):
+    gold = write_conllu(tmp_path / "gold.conllu", [CAT | {"heads": [2, 3, 0], "relations": ["det", "nsubj", "root"]}])
+    system = write_conllu(tmp_path / "system.conllu", [CAT | {"heads": [3, 3, 0], "relations": ["det", "obj", "root"]}])
+    by = json.loads(iwrkd("evaluate", gold, system, "--breakdown", "--json").out)["by"]
+    assert by["relation"]["nsubj"] == {"gold": 1, "system": 0, "uas": 100, "las": 0, "precision": None}
+    assert by["direction"]["left"] == {"gold": 2, "system": 2, "uas": 50, "las": 0, "precision": 0}
+    assert (by["length"]["1"]["gold"], by["length"]["2"]["system"], by["length"]["root"]["las"]) == (2, 1, 100)
+    assert "\nlength " in iwrkd("evaluate", gold, system, "--breakdown").out
+
+
+def test_ttr_pools_files_keeps_case_and_averages_over_windows(iwrkd, tmp_path):
+    (tmp_path / "a.txt").write_text("The cat, the cat.\n")
+    conllu = write_conllu(tmp_path / "b.conllu", [CAT | {"heads": [2, 3, 0], "relations": ["det", "nsubj", "root"]}])
+    found = json.loads(iwrkd("ttr", tmp_path / "a.txt", conllu, "--window", 4, "--json").out)
+    tokens = "The cat , the cat . the cat sleeps".split()
+    windows = [len(set(tokens[start : start + 4])) / 4 for start in range(6)]
+    assert found == {"types": 6, "tokens": 9, "ttr": 6 / 9, "mattr": pytest.approx(np.mean(windows)), "window": 4}
+    assert json.loads(iwrkd("ttr", conllu, "--json").out)["mattr"] is None
+
+
+def test_ttr_segments_chinese_and_refuses_an_empty_file(iwrkd, tmp_path):
+    (tmp_path / "zh.txt").write_text("我们喜欢音乐。\n", encoding="utf-8")
+    assert json.loads(iwrkd("ttr", tmp_path / "zh.txt", "--json").out)["tokens"] == 4
+    (tmp_path / "empty.txt").touch()
+    assert "has no words" in iwrkd("ttr", tmp_path / "empty.txt").err
+
+
+@pytest.mark.parametrize("code", [code for code in LANGUAGES if code != "zh"])
+def test_ttr_on_flores_is_the_papers(iwrkd, code):
+    files = sorted(Path(os.environ.get("IWRKD_DATA", "no such folder")).glob(f"flores/*/{LANGUAGES[code].flores}.*"))
+    if not files:
+        pytest.skip("IWRKD_DATA has no FLORES-200")
+    assert json.loads(iwrkd("ttr", *files, "--json").out)["ttr"] == pytest.approx(LANGUAGES[code].paper_ttr, abs=0.005)

@@ -1,0 +1,135 @@
+import csv
+import random
+
+import pytest
+from datasets import ClassLabel, Dataset, Features, List, Value
+from toy import toy_rows, write_conllu
+
+from modeling_iwrkd import IWRKDError
+from modeling_iwrkd.experiments.positional import RATIOS, SCORES
+from modeling_iwrkd.experiments.positional.classifiers import trained_classifier, trained_tagger
+from modeling_iwrkd.experiments.positional.glue_data import glue_data
+from modeling_iwrkd.experiments.positional.metrics import tag_f1
+from modeling_iwrkd.experiments.positional.setups import GRID, setup_of
+from modeling_iwrkd.experiments.positional.task_data import task_data
+
+TEXTS = [" ".join(row["words"]) for row in toy_rows(40)]
+
+
+def rows_of(path):
+    return list(csv.DictReader(path.read_text().splitlines()))
+
+
+@pytest.fixture
+def data(tmp_path, monkeypatch):
+    def entities(rows):
+        tags = {"NOUN": "B-PER"}
+        blocks = ([f"{w}\t{tags.get(t, 'O')}" for w, t in zip(row["words"], row["upos"], strict=True)] for row in rows)
+        return [line for block in blocks for line in (*block, "")]
+
+    pairs = [f"{TEXTS[n]}\t{TEXTS[n ^ 1]}" for n in range(40)]
+    inferences = [f"{pair}\t{('entailment', 'neutral', 'contradiction')[n % 3]}" for n, pair in enumerate(pairs)]
+    files = {
+        "wikiann/train-en.tsv": entities(toy_rows(30)),
+        "wikiann/dev-en.tsv": entities(toy_rows(40)),
+        "xnli/dev-en.tsv": inferences,
+        "xnli/test-en.tsv": inferences,
+        "pawsx/dev-en.tsv": [*(f"{pair}\t{n % 2}" for n, pair in enumerate(pairs)), "NS\tNS\t0"],
+        "glue/QNLI/dev.tsv": [
+            "question\tsentence\tlabel",
+            *(f"{p}\t{'not_' * (n % 2)}entailment" for n, p in enumerate(pairs)),
+        ],
+    }
+    for split in ("train", "dev"):
+        files[f"glue/CoLA/{split}.tsv"] = [f'x\t{n % 2}\t\t"{text}' for n, text in enumerate(TEXTS)]
+        files[f"glue/STS-B/{split}.tsv"] = [
+            "sentence1\tsentence2\tscore",
+            *(f"{p}\t{n % 5}" for n, p in enumerate(pairs)),
+        ]
+    files |= {f"flores/{s}/{code}.{s}": TEXTS for s in ("dev", "devtest") for code in ("eng_Latn", "fin_Latn")}
+    folder = tmp_path / "data"
+    for name, lines in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text("\n".join(lines) + "\n")
+    for name in ("en_gum-ud-train", "en_gum-ud-test", "fi_ftb-ud-dev", "fi_ftb-ud-test"):
+        write_conllu(folder / "ud" / name[:6] / f"{name}.conllu", toy_rows(40, seed=len(name)))
+    monkeypatch.setenv("IWRKD_DATA", str(folder))
+    return folder
+
+
+def test_the_smoke_grids_run_every_task_and_are_reported(iwrkd, data, tmp_path):
+    for name in ("positional-encoding", "glue-permutation"):
+        done = iwrkd("experiment", name, "--profile", "smoke", "--output", tmp_path / "out")
+        assert (done.status, done.out) == (0, ""), done.err
+        assert "finished" not in iwrkd("experiment", name, "--profile", "smoke", "--output", tmp_path / "out").err
+    rows = rows_of(tmp_path / "out" / "positional-encoding.csv")
+    tasks = ("parsing", "pos", "ner", "xnli", "pawsx")
+    assert {(row["task"], row["positions"]) for row in rows} == {(t, p) for t in tasks for p in ("kept", "zeroed")}
+    assert {row["data"] for row in rows if row["task"] == "parsing"} == {"en_gum: train, test", "fi_ftb: dev, test"}
+    assert len(rows_of(tmp_path / "out" / "glue-permutation.csv")) == 3 * 5
+    report = iwrkd("report", tmp_path / "out").out
+    assert all(
+        f"## {title}" in report for title in ("Table 1", "Table 3", "Table 5", *(f"Figure {n}" for n in range(2, 8)))
+    )
+
+
+def test_the_classifiers_learn_and_answer_in_input_order(tmp_path):
+    setup = setup_of(GRID["defaults"] | GRID["parts"]["smoke"] | {"epochs": 12, "max_length": 16}, "en")
+    rng, how = random.Random(0), {"positions": "kept", "seed": 0, "scratch": tmp_path}
+    words = [rng.choices(["aa", "b", "ccc"], k=rng.randrange(1, 20)) for _ in range(32)]
+    tagged = [{"words": sentence, "tags": [word.upper() for word in sentence]} for sentence in words]
+    assert trained_tagger(tagged, setup, **how)(tagged) == [example["tags"] for example in tagged]
+    texts = [{"texts": ["ab"[n % 2] * rng.randrange(2, 12)], "label": n % 2} for n in range(32)]
+    assert trained_classifier(texts, setup, **how)(texts) == [example["label"] for example in texts]
+
+
+def test_entity_f1_counts_whole_entities():
+    gold, found = [["B-PER", "I-PER", "O", "B-LOC"]], [["B-PER", "O", "O", "B-LOC"]]
+    assert (tag_f1("ner", gold, found), tag_f1("pos", gold, found)) == (50, 75)
+
+
+def test_nothing_that_is_scored_was_trained_on(data):
+    assert len(task_data("ner", "en", from_hub=False).test) == 10
+    train, test, _ = task_data("pawsx", "en", from_hub=False)
+    sides = [{text for example in side for text in example["texts"]} for side in (train, test)]
+    assert (len(train), len(test)) == (30, 10) and sides[0].isdisjoint(sides[1])
+
+
+def test_a_bad_row_is_refused_at_its_line(data):
+    (path := data / "xnli" / "test-en.tsv").write_text("a\tb\tneutral\na\tb\tmaybe\n")
+    with pytest.raises(IWRKDError, match=f"{path}:2: the label 'maybe'"):
+        task_data("xnli", "en", from_hub=False)
+
+
+def test_the_paper_profile_reads_the_hub_with_the_papers_encoders(iwrkd, data, tmp_path, monkeypatch):
+    asked = []
+
+    def load_dataset(repository, name, split):
+        asked.append((repository, name, split))
+        if "wikiann" in repository:
+            features = Features(tokens=List(Value("string")), ner_tags=List(ClassLabel(names=["O", "B-PER"])))
+            return Dataset.from_list([{"tokens": ["Ada"], "ner_tags": [1]}], features=features)
+        return Dataset.from_list([{"premise": "a", "hypothesis": "b", "label": label} for label in (2, -1)])
+
+    monkeypatch.setattr("modeling_iwrkd.experiments.positional.sources.load_dataset", load_dataset)
+    assert task_data("ner", "en", from_hub=True).test == [{"words": ["Ada"], "tags": ["B-PER"]}]
+    assert task_data("xnli", "en", from_hub=True).train == [{"texts": ["a", "b"], "label": 2}]
+    assert list(glue_data("mnli", from_hub=True)) == ["mnli", "mnli-mm"]
+    assert {("facebook/xnli", "en", "train"), ("nyu-mll/glue", "mnli", "validation_mismatched")} <= set(asked)
+    jobs = iwrkd("experiment", "positional-encoding", "--profile", "paper", "--output", tmp_path, "--dry-run").out
+    assert len(jobs.splitlines()) == 1 + 3 * 2 * (11 + 20 + 22 + 12 + 6)
+    assert len({setup_of(GRID["defaults"], code).encoder for code in GRID["languages"]}) == 22
+
+
+def test_the_report_draws_no_conclusion_from_a_model_at_its_baseline(iwrkd, tmp_path):
+    scores = {"vi": (80, 40), "en": (80, 50), "de": (80, 60), "fi": (80, 70), "ko": (52, 1)}
+    RATIOS.add(tmp_path, [{"language": c, "types": n, "tokens": 10, "ttr": n / 10} for n, c in enumerate(scores, 1)])
+    cell = {"profile": "p", "task": "pawsx", "seed": 0, "metric": "accuracy", "baseline": 50, "examples": 400}
+    rows = [
+        (code, p, score) for code, both in scores.items() for p, score in zip(("kept", "zeroed"), both, strict=True)
+    ]
+    SCORES.add(tmp_path, [cell | {"language": code, "positions": p, "score": score} for code, p, score in rows])
+    report = iwrkd("report", tmp_path).out
+    assert "| PAWS-X, accuracy | 4 of 5 | 1 | -1.000 |" in report
+    assert "| vi | 0.100 | 50.0 | 80.0 | 40.0 | 50.0 |" in report
+    assert "| ko | 0.500 | 50.0 | 52.0 | 1.0 | no conclusion |" in report
