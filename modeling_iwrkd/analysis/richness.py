@@ -51,12 +51,13 @@ def line_tokens(lines: Iterable[str], *, language: str | None = None) -> Iterato
             line = " ".join(line.split())
             yield from (line[start:end] for start, end in word_spans(line, language))
         else:
-            yield from _tokenizer().tokenize(line)
+            sentences, words = _tokenizers()
+            yield from (token for sentence in sentences.tokenize(line) for token in words.tokenize(sentence))
 
 
 @cache
-def _tokenizer() -> Any:
-    """What `nltk.word_tokenize` applies to each sentence. Its sentence splitter, a download, is left out."""
-    from nltk.tokenize.destructive import NLTKWordTokenizer
+def _tokenizers() -> tuple[Any, Any]:
+    """The two steps of `nltk.word_tokenize`. The sentence splitter is untrained, as its English model is a download."""
+    from nltk.tokenize import NLTKWordTokenizer, PunktSentenceTokenizer
 
-    return NLTKWordTokenizer()
+    return PunktSentenceTokenizer(), NLTKWordTokenizer()

@@ -55,7 +55,8 @@ def entries(choice: Choice, task: str) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def setup_of(values: Mapping[str, Any], language: str) -> Setup:
     own = {key: values[key] for key in GRID["defaults"]}
-    return Setup(**own | {"encoder": own["encoder"] or LANGUAGES[language].encoder})
+    own["encoder"] = own["encoder"] or LANGUAGES[language].encoder
+    return Setup(**own)
 
 
 def _checked(given: Mapping[str, str]) -> dict[str, Any]:
