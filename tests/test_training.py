@@ -320,9 +320,11 @@ class TestVectorCache:
         assert len(self.vectors(new_parser(), toy_rows(5))) == sum(len(row["words"]) for row in toy_rows(5))
         assert "going on without the cache" in caplog.text
 
-    def test_two_runs_can_fill_one_cache_at_once(self, new_parser, tmp_path):
-        models, rows = [new_parser(), new_parser()], toy_rows(2100)
+    def test_two_runs_can_fill_one_cache_at_once_and_encode_nothing_twice(self, new_parser, tmp_path, monkeypatch):
+        models, rows, sizes, encoded = [new_parser(), new_parser()], toy_rows(2100), [], VectorCache._encoded
+        monkeypatch.setattr(VectorCache, "_encoded", lambda *given: sizes.append(len(given[1])) or encoded(*given))
         with ThreadPoolExecutor() as pool:
             first, second = pool.map(lambda model: self.vectors(model, rows), models)
         torch.testing.assert_close(first, second)
         assert [path.suffix for path in (tmp_path / "vectors").iterdir()] == [".safetensors"] * 3
+        assert sum(sizes) == len(rows)

@@ -6,12 +6,14 @@ import hashlib
 import json
 import logging
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import torch
 from accelerate import PartialState
+from filelock import FileLock, Timeout
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
@@ -33,7 +35,7 @@ class VectorCache:
     """Shards of vectors, each named by a digest of the encoder, its settings and the very subwords that it read.
 
     A shard appears whole or not at all and carries a checksum, so runs can share a cache, and a kill costs one shard.
-    Processes of one run divide the work.
+    Processes that want the same shards divide the work.
     """
 
     def __init__(self, model: Any, *, precision: torch.dtype, state: PartialState | None = None) -> None:
@@ -50,12 +52,13 @@ class VectorCache:
         found: dict[int, Tensor] = {}
         with tqdm(total=len(rows), desc=f"Encoding {label}", unit=" sentences", disable=rank > 0 or None) as progress:
             for number in range(rank, len(shards), ranks):
-                found[number] = self._vectors(shards[number])
-                progress.update(len(shards[number]))
+                with suppress(Timeout):
+                    found[number] = self._vectors(shards[number], wait=False)
+                    progress.update(len(shards[number]))
             if self.state:
                 self.state.wait_for_everyone()
             for number in sorted(set(range(len(shards))) - set(found)):
-                found[number] = self._vectors(shards[number])
+                found[number] = self._vectors(shards[number], wait=True)
                 progress.update(len(shards[number]))
         return [
             row | {"word_vectors": vectors}
@@ -63,14 +66,15 @@ class VectorCache:
             for row, vectors in zip(shard, found[number].split([len(row["words"]) for row in shard]), strict=True)
         ]
 
-    def _vectors(self, rows: Sequence[Row]) -> Tensor:
+    def _vectors(self, rows: Sequence[Row], *, wait: bool) -> Tensor:
         windows = self.model.splitter.split([row["words"] for row in rows])
         key = hashlib.sha256((self._identity + json.dumps(windows)).encode()).hexdigest()[:40]
         path = cache_folder("vectors") / f"{key}.safetensors"
-        vectors = _read(path)
-        if vectors is None:
-            vectors = self._encoded(windows, [len(row["words"]) for row in rows])
-            self._write(path, vectors)
+        with _claimed(key, wait=wait):
+            vectors = _read(path)
+            if vectors is None:
+                vectors = self._encoded(windows, [len(row["words"]) for row in rows])
+                self._write(path, vectors)
         return vectors
 
     def _write(self, path: Path, vectors: Tensor) -> None:
@@ -93,6 +97,19 @@ class VectorCache:
                 vectors = model.encode_words(**inputs, words=max(sizes[place] for place in places)).half().cpu()
                 found |= {place: row[: sizes[place]] for place, row in zip(places, vectors, strict=True)}
         return torch.cat([found[place] for place in range(len(windows))])
+
+
+@contextmanager
+def _claimed(key: str, *, wait: bool) -> Iterator[None]:
+    """Holds a shard against other processes, or raises `Timeout`. Where no lock can be made, it goes on without."""
+    with ExitStack() as held:
+        try:
+            held.enter_context(FileLock(cache_folder("locks") / key).acquire(blocking=wait))
+        except Timeout:
+            raise
+        except (OSError, NotImplementedError):
+            pass
+        yield
 
 
 def _checksum(vectors: Tensor) -> str:
