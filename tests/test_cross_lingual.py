@@ -151,3 +151,10 @@ def test_the_bootstrap_is_paired(tmp_path):
     steady, noisy = (Outcomes(tmp_path, "p").difference(recipe, "control") for recipe in ("steady", "noisy"))
     assert (steady.by_seed, steady.interval) == ([1, 3], (2, 2))
     assert noisy.interval == pytest.approx((-1.96 * 4 / 40**0.5, 1.96 * 4 / 40**0.5), abs=0.2)
+
+
+def test_a_languages_gain_compares_the_seeds_that_both_recipes_have(tmp_path):
+    shared = {"profile": "p", "language": "fr", "uas": 0, "sentences": 1, "block_words": 100, "block_right": 0}
+    scores = [("control", 0, 50), ("control", 1, 60), ("new", 0, 52)]
+    SCORES.add(tmp_path, [shared | {"recipe": recipe, "seed": seed, "las": las} for recipe, seed, las in scores])
+    assert Outcomes(tmp_path, "p").gain("new", "control", "fr") == 2

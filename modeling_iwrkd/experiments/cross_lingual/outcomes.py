@@ -87,6 +87,9 @@ class Outcomes:
         return Difference(languages, by_seed.tolist(), (float(low), float(high)))
 
     def gain(self, recipe: str, control: str, language: str) -> float:
+        """On the seeds that both have, or on all if they share none."""
+        if seeds := self.seeds([recipe, control], [language]):
+            return fmean(self.means(recipe, [language], seeds)) - fmean(self.means(control, [language], seeds))
         return (self.score(recipe, language) or 0.0) - (self.score(control, language) or 0.0)
 
     def shares(self, predictor: str, language: str) -> list[np.ndarray]:
