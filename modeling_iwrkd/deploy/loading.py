@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import os
 from importlib.util import find_spec
@@ -38,13 +39,14 @@ def load_parser(
             return _onnx_parser(model_location(name))
         except CheckpointError:
             raise
-        except (IWRKDError, OSError) as error:
-            cause = str(error)
+        except (IWRKDError, OSError, MemoryError) as error:
+            cause = "there is too little memory to export it" if isinstance(error, MemoryError) else str(error)
             if isinstance(error, OSError):
                 cause = f"its export cannot be kept in the folder that IWRKD_CACHE sets ({error.strerror or error})"
             if backend == "onnx":
                 raise IWRKDError(f"{name or 'the model'}: {cause}; use the back end torch") from error
             logger.warning("%s: %s; going on with PyTorch", name or "the model", cause)
+        gc.collect()  # the failed export's model, before another is loaded
     return _torch_parser(name, device)
 
 
