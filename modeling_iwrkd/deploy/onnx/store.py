@@ -5,13 +5,17 @@ from __future__ import annotations
 import json
 import logging
 import shutil
+import sys
 from pathlib import Path
 from typing import Any
 
 from ...data.bundled import load_model
 from ...data.outputs import cache_folder
+from ...errors import IWRKDError
 from ..digests import checkpoint_digest, file_digest
 from .layout import EXPORT_VERSION, MANIFEST, SUBFOLDER
+
+_LEAST_ADDRESS_SPACE = 8 * 10**9
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +30,7 @@ def export_folder(location: str) -> Path:
 
     from filelock import FileLock
 
+    _check_address_space()
     cached.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(cached.parent / "lock"):  # processes that start together export once
         if not _is_export_of(cached, digest):
@@ -39,6 +44,15 @@ def export_folder(location: str) -> Path:
             encoders = {found["encoder"]: path for path, found in manifests.items() if found and _is_whole(path, found)}
             write_export(model, cached, checkpoint=digest, encoders=encoders)
     return cached
+
+
+def _check_address_space() -> None:
+    """An export that runs into the limit leaves too little room for PyTorch to take over, so it is not begun."""
+    if sys.platform != "win32":
+        import resource
+
+        if 0 <= resource.getrlimit(resource.RLIMIT_AS)[0] < _LEAST_ADDRESS_SPACE:
+            raise IWRKDError("it is not exported while this process is limited to under 8 GB of address space")
 
 
 def _is_export_of(folder: Path, digest: str) -> bool:
