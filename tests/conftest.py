@@ -74,6 +74,7 @@ def parser(trained):
 @pytest.fixture(scope="session")
 def encoder_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("encoder")
+    torch.manual_seed(0)  # or its weights would depend on which tests ran before
     for part in tiny_encoder():
         part.save_pretrained(folder)
     return folder

@@ -109,10 +109,10 @@ def test_a_compact_checkpoint_stays_compact_and_zeroed(new_parser, tmp_path):
 
 def test_ties_between_uses_of_one_word_favour_no_side(new_parser):
     rng, names = random.Random(0), [a + b for a in "abcdefgh" for b in "ijklmnop"]
-    sentences = [["twin", *rng.sample(names, 4), "twin"] for _ in range(300)]
+    sentences = [[*words, words[0]] for words in (rng.sample(names, 5) for _ in range(400))]
     trees = new_parser(**BLIND).parse(sentences)
     heads = Counter(head for tree in trees for head in set(tree.heads))
-    assert heads[1] + heads[6] > 100 and 0.38 < heads[1] / (heads[1] + heads[6]) < 0.62
+    assert abs(heads[1] - heads[6]) < 4 * (heads[1] + heads[6]) ** 0.5 < heads[1] + heads[6]  # four standard errors
     for tree in trees:
         assert_is_tree(tree.heads)
 
