@@ -110,14 +110,22 @@ def _spans(length: int, room: int) -> Iterator[tuple[int, int, int, int]]:
         low = high
 
 
-def length_batches(lengths: Sequence[int], *, budget: int, most: int | None = None) -> Iterator[list[int]]:
-    """Indices in batches of similar length, whose padded size stays within `budget`. A longer item goes alone."""
+def length_batches(
+    lengths: Sequence[int], *, budget: int, most: int | None = None, padding: float = np.inf
+) -> Iterator[list[int]]:
+    """Indices in batches of similar length, whose padded size stays within `budget`. A longer item goes alone.
+
+    A batch has at most `most` items, and at most `padding` places that are padding.
+    """
     batch: list[int] = []
+    filled = 0
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and ((len(batch) + 1) * lengths[index] > budget or len(batch) == most):
+        size = len(batch) * lengths[index]
+        if batch and (size + lengths[index] > budget or len(batch) == most or size - filled > padding):
             yield batch
-            batch = []
+            batch, filled = [], 0
         batch.append(index)
+        filled += lengths[index]
     if batch:
         yield batch
 

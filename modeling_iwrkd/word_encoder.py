@@ -18,6 +18,7 @@ from .errors import CheckpointError, IWRKDError
 from .layers import LowRankUpdate
 
 _PASS_SUBWORDS = 4096
+_TRAINING_PADDING = 64  # on a CPU, more padding than this costs more than a further pass
 
 
 def config_of_encoder(config: IWRKDConfig) -> Any:
@@ -125,9 +126,9 @@ def pooled_words(
     lengths = attention_mask.sum(dim=1).tolist()
     filled = [row for row, length in enumerate(lengths) if length]
     sums = torch.zeros(batch * (words + 1), encoder.config.hidden_size, device=input_ids.device)
-    for places in length_batches(
-        [lengths[row] for row in filled], budget=_PASS_SUBWORDS * (1 if input_ids.is_cpu else 4)
-    ):
+    budget = _PASS_SUBWORDS * (1 if input_ids.is_cpu else 4)
+    padding = _TRAINING_PADDING if input_ids.is_cpu and encoder.training else budget
+    for places in length_batches([lengths[row] for row in filled], budget=budget, padding=padding):
         part = [filled[place] for place in places], slice(lengths[filled[places[-1]]])
         vectors = subword_vectors(encoder, input_ids[part], attention_mask[part], pooled_layers=pooled_layers)
         sums = sums.index_add(0, slots[part].flatten(), vectors.flatten(0, 1).float())

@@ -1,17 +1,22 @@
 import csv
 import random
+from contextlib import nullcontext
 
 import pytest
+import torch
 from datasets import ClassLabel, Dataset, Features, List, Value
 from toy import toy_rows, write_conllu
+from transformers import AutoTokenizer
 
 from modeling_iwrkd import IWRKDError
 from modeling_iwrkd.experiments.positional import RATIOS, SCORES
 from modeling_iwrkd.experiments.positional.classifiers import trained_classifier, trained_tagger
 from modeling_iwrkd.experiments.positional.glue_data import glue_data
 from modeling_iwrkd.experiments.positional.metrics import tag_f1
+from modeling_iwrkd.experiments.positional.savings import only_seen_subwords
 from modeling_iwrkd.experiments.positional.setups import GRID, setup_of
 from modeling_iwrkd.experiments.positional.task_data import task_data
+from modeling_iwrkd.training.tiny_encoder import tiny_encoder
 
 TEXTS = [" ".join(row["words"]) for row in toy_rows(40)]
 
@@ -81,6 +86,35 @@ def test_the_classifiers_learn_and_answer_in_input_order(tmp_path):
     assert trained_tagger(tagged, setup, **how)(tagged) == [example["tags"] for example in tagged]
     texts = [{"texts": ["ab"[n % 2] * rng.randrange(2, 12)], "label": n % 2} for n in range(32)]
     assert trained_classifier(texts, setup, **how)(texts) == [example["label"] for example in texts]
+
+
+def test_training_only_the_seen_subwords_gives_the_same_weights():
+    ids, trained = torch.tensor([[2, 9, 7, 0], [2, 30, 9, 3]]), []
+    for shortcut in (False, True):
+        torch.manual_seed(0)
+        encoder = tiny_encoder()[0].eval()
+        before = encoder.get_input_embeddings().weight.clone()
+        with only_seen_subwords(encoder, ids.flatten().tolist()) if shortcut else nullcontext():
+            optimizer = torch.optim.AdamW(encoder.parameters(), lr=0.01, weight_decay=0)
+            for _ in range(3):
+                optimizer.zero_grad()
+                encoder(ids).last_hidden_state[..., 0].sum().backward()
+                optimizer.step()
+        trained.append(encoder.state_dict())
+        assert not encoder.get_input_embeddings().weight[9].equal(before[9])
+    torch.testing.assert_close(*trained)
+
+
+def test_without_positions_a_pair_keeps_its_two_sides_though_the_tokenizer_marks_none(tmp_path):
+    encoder, tokenizer = tiny_encoder()
+    encoder.save_pretrained(tmp_path / "encoder")
+    tokenizer.model_input_names = tokenizer.init_kwargs["model_input_names"] = ["input_ids", "attention_mask"]
+    tokenizer.save_pretrained(tmp_path / "encoder")
+    assert "token_type_ids" not in AutoTokenizer.from_pretrained(tmp_path / "encoder")("a", "b")
+    changes = {"encoder": str(tmp_path / "encoder"), "epochs": 60, "encoder_dropout": False}
+    setup = setup_of(GRID["defaults"] | GRID["parts"]["smoke"] | changes, "en")
+    pairs = [{"texts": ["aaaa", "b"], "label": 0}, {"texts": ["b", "aaaa"], "label": 1}] * 4
+    assert trained_classifier(pairs, setup, positions="zeroed", seed=0, scratch=tmp_path)(pairs) == [0, 1] * 4
 
 
 def test_entity_f1_counts_whole_entities():

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from ...analysis.attachment import attachment_scores
@@ -19,6 +20,7 @@ from ..results import Record, Table, digest_of
 from . import RATIOS, SCORES
 from .classifiers import trained_classifier, trained_tagger
 from .metrics import label_score, majority, tag_f1
+from .savings import only_seen_subwords, stop_dropout
 from .setups import GRID, LANGUAGES, TASKS, Setup, entries, setup_of
 from .sources import TaskData
 from .task_data import flores_lines, task_data
@@ -78,7 +80,7 @@ def _run(setup: Setup, cells: list[Record], scratch: Path) -> Found:
     task, language, positions, seed = (cells[0][key] for key in ("task", "language", "positions", "seed"))
     data = task_data(task, language, from_hub=setup.from_hub).cut(setup.train_examples, setup.test_examples)
     if task == "parsing":
-        scored = _parsing(data, parser_settings(setup, positions), seed, scratch)
+        scored = _parsing(data, setup, positions=positions, seed=seed, scratch=scratch)
     elif task in ("pos", "ner"):
         tags = trained_tagger(data.train, setup, positions=positions, seed=seed, scratch=scratch)(data.test)
         gold, commonest = [row["tags"] for row in data.test], majority(t for row in data.train for t in row["tags"])
@@ -98,11 +100,15 @@ def provenance(data: TaskData, setup: Setup) -> Record:
     return sizes | {"train_sha256": digest_of(data.train), "test_sha256": digest_of(data.test)}
 
 
-def _parsing(data: TaskData, settings: Settings, seed: int, scratch: Path) -> Scored:
+def _parsing(data: TaskData, setup: Setup, *, positions: str, seed: int, scratch: Path) -> Scored:
     """The baseline hangs each word on its neighbour, on the better side, by the commonest relation of such arcs."""
-    source = Corpus(data.train, {})
+    source, settings = Corpus(data.train, {}), parser_settings(setup, positions)
     model = new_parser(settings, relations_in([source]), seed)
-    Fitting([source], [], settings, seed=seed, scratch=scratch, work=False, cache=None).fit_source(model)
+    if not setup.encoder_dropout:
+        stop_dropout(model.encoder)
+    windows = chain(*model.splitter.split([row["words"] for row in data.train]))
+    with only_seen_subwords(model.encoder, chain([model.tokenizer.pad_token_id], *(ids for ids, _ in windows))):
+        Fitting([source], [], settings, seed=seed, scratch=scratch, work=False, cache=None).fit_source(model)
     scores, chains = score_rows(model, data.test), []
     for step in (-1, 1):
         arcs = [
@@ -114,4 +120,4 @@ def _parsing(data: TaskData, settings: Settings, seed: int, scratch: Path) -> Sc
         heads = [[(w + step) % (len(row["words"]) + 1) for w in range(1, len(row["words"]) + 1)] for row in data.test]
         trees = [{"heads": row, "relations": [relation if head else "root" for head in row]} for row in heads]
         chains.append(attachment_scores(data.test, trees))
-    return {metric: (scores[metric], max(chain[metric] for chain in chains)) for metric in TASKS["parsing"]}
+    return {metric: (scores[metric], max(side[metric] for side in chains)) for metric in TASKS["parsing"]}

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,7 @@ from ...training.tiny_encoder import TINY_ENCODER, tiny_encoder
 from ...training.trainer import has_accelerator
 from ...word_encoder import fetching_encoder, quietly
 from ..results import Record
+from .savings import only_seen_subwords, stop_dropout
 from .setups import Setup
 
 
@@ -65,11 +68,23 @@ def trained_classifier(
     def encoded(examples: Sequence[Record]) -> list[Record]:
         columns = map(list, zip(*(example["texts"] for example in examples), strict=True))
         batch = tokenizer(*columns, truncation=True, max_length=setup.max_length)
+        if "token_type_ids" not in batch and getattr(model.config, "type_vocab_size", 0) > 1:
+            batch["token_type_ids"] = [_segments(batch.sequence_ids(row)) for row in range(len(examples))]
         return [dict(zip(batch, values, strict=True)) for values in zip(*batch.values(), strict=True)]
 
     rows = [row | {"label": label} for row, label in zip(encoded(examples), labels, strict=True)]
     trainer = _trained(model, rows, transformers.DataCollatorWithPadding(tokenizer), setup, seed=seed, scratch=scratch)
     return lambda examples: [(s[0] if outputs == 1 else s.argmax()).item() for s in _scores(trainer, encoded(examples))]
+
+
+def _segments(texts: Sequence[int | None]) -> list[int]:
+    """1 from the second text on. Without positions, nothing else tells which text of a pair a subword is in."""
+    return list(accumulate((text or 0 for text in texts), max))
+
+
+@lru_cache(maxsize=1)
+def _tokenizer(encoder: str) -> Any:
+    return transformers.AutoTokenizer.from_pretrained(encoder)
 
 
 def _pretrained(kind: Any, setup: Setup, labels: int, positions: str, seed: int) -> tuple[Any, Any]:
@@ -81,8 +96,10 @@ def _pretrained(kind: Any, setup: Setup, labels: int, positions: str, seed: int)
     else:
         layers = {"num_hidden_layers": setup.encoder_layers} if setup.encoder_layers else {}
         with fetching_encoder(setup.encoder), quietly():
-            tokenizer = transformers.AutoTokenizer.from_pretrained(setup.encoder)
+            tokenizer = _tokenizer(setup.encoder)
             model = kind.from_pretrained(setup.encoder, num_labels=labels, dtype=torch.float32, **layers)
+    if not setup.encoder_dropout:
+        stop_dropout(model.base_model)
     return (model if positions == "kept" else set_positions(model, positions)), tokenizer
 
 
@@ -102,17 +119,23 @@ def _trained(model: Any, rows: list[Record], collator: Any, setup: Setup, *, see
         report_to="none",
     )
     arguments._n_gpu = min(arguments.n_gpu, 1)
-    own = {id(weight) for weight in model.to(arguments.device).base_model.parameters()}
+    seen = chain([collator.tokenizer.pad_token_id], *(row["input_ids"] for row in rows))
+    with only_seen_subwords(model.to(arguments.device), seen):
+        optimizers = _optimizer(model, setup), None
+        trainer = transformers.Trainer(model, arguments, collator, Dataset.from_list(rows), optimizers=optimizers)
+        trainer.remove_callback(transformers.PrinterCallback)
+        trainer.train()
+    arguments.train_sampling_strategy = "sequential"  # grouping by length would reorder predictions too
+    return trainer
+
+
+def _optimizer(model: Any, setup: Setup) -> torch.optim.Optimizer:
+    own = {id(weight) for weight in model.base_model.parameters()}
     groups = [
         {"params": [w for w in model.parameters() if w.requires_grad and (id(w) in own) == in_encoder], "lr": rate}
         for in_encoder, rate in ((True, setup.learning_rate), (False, setup.head_learning_rate or setup.learning_rate))
     ]
-    optimizer = torch.optim.AdamW(groups, weight_decay=0.0, fused=True)
-    trainer = transformers.Trainer(model, arguments, collator, Dataset.from_list(rows), optimizers=(optimizer, None))
-    trainer.remove_callback(transformers.PrinterCallback)
-    trainer.train()
-    arguments.train_sampling_strategy = "sequential"  # grouping by length would reorder predictions too
-    return trainer
+    return torch.optim.AdamW(groups, weight_decay=0.0, fused=True)
 
 
 def _scores(trainer: Any, rows: list[Record]) -> list[np.ndarray]:

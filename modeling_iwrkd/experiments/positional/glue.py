@@ -29,9 +29,9 @@ def jobs(choice: Choice) -> Iterator[Job]:
     """A task that is named runs even if the profile leaves it out for want of local data."""
     choice.check(profile=GRID["profiles"], tasks=GLUE_TASKS)
     for part, values in entries(choice, "glue"):
-        setup = setup_of(values, "en")
         for seed in values["seeds"]:
             for task in choice.tasks or values["tasks"].split():
+                setup = setup_of(dict(entries(choice, "glue", task))[part], "en")
                 for positions, permutations in (("kept", PERMUTATIONS), ("zeroed", ["none"])):
                     cells = [
                         {"profile": part, "task": row, "positions": positions, "permutation": permutation}

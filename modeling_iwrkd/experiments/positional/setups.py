@@ -33,6 +33,7 @@ class Setup:
 
     encoder: str
     encoder_layers: int
+    encoder_dropout: bool
     from_hub: bool
     train_examples: int
     test_examples: int
@@ -45,11 +46,11 @@ class Setup:
     relation_size: int
 
 
-def entries(choice: Choice, task: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each part of the chosen profile that has `task`, and that task's values in it."""
+def entries(choice: Choice, task: str, within: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each part of the chosen profile that has `task`, and the values of that task, or of one `within` it."""
     for name in GRID["profiles"].get(choice.profile, [choice.profile]):
         if task in (part := GRID["parts"][name]):
-            values = GRID["defaults"] | part | part[task] | _checked(choice.settings)
+            values = GRID["defaults"] | part | part[task] | part[task].get(within, {}) | _checked(choice.settings)
             yield name, values | {"seeds": choice.seeds or values["seeds"]}
 
 
