@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from statistics import mean
+from typing import Any
 
 from languages import PAPER_TREEBANKS, RESULTS, TEXT_ONLY, read_results
 from speed_tables import speed_table, targets_table
@@ -77,12 +78,16 @@ def recipes() -> str:
     return table(["", *dict.fromkeys(row["language"] for row in rows), "mean"], lines)
 
 
+def speed_run() -> dict[str, Any]:
+    return json.loads((RESULTS / "speed.json").read_text(encoding="utf-8"))
+
+
 def speed() -> str:
-    return speed_table(json.loads((RESULTS / "speed.json").read_text(encoding="utf-8")))
+    return speed_table(speed_run())
 
 
 def targets() -> str:
-    return targets_table(json.loads((RESULTS / "speed.json").read_text(encoding="utf-8")))
+    return targets_table(speed_run())
 
 
 def profile() -> str:

@@ -23,7 +23,7 @@ _TEMPERATURES = torch.logspace(-1, 2, 61, base=2)
 def parse_rows(model: Any, rows: Sequence[Row], *, keep_arcs: bool = False) -> list[Tree]:
     """The tree of each row. Its own heads and relations are not looked at, unless they are to be kept."""
     trees: dict[int, Tree] = {}
-    for places, batch in _batches(model, rows):
+    for places, batch in _batches(model, [row | {"relations": None} for row in rows]):
         inputs = {name: value.numpy() for name, value in batch.items() if not name.endswith("_labels")}
         requests = []
         for row in (rows[place] for place in places):
