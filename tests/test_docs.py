@@ -5,6 +5,7 @@ from support import ROOT
 
 from modeling_iwrkd import IWRKDConfig
 from modeling_iwrkd.card import model_card
+from modeling_iwrkd.experiments.positional.setups import GRID
 from modeling_iwrkd.training.settings import TABLE
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -47,3 +48,5 @@ def test_every_setting_is_documented():
     manual = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
     keys = set(TABLE["defaults"] | TABLE["profiles"]["cpu"]) - set(IWRKDConfig.__annotations__)
     assert [key for key in keys if f"`{key}`" not in manual] == []
+    manual = (ROOT / "docs" / "experiments.md").read_text(encoding="utf-8")
+    assert [key for key in GRID["defaults"] if f"`{key}`" not in manual] == []

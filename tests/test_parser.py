@@ -9,6 +9,7 @@ from toy import toy_rows
 from transformers import AutoConfig, AutoModel
 
 from modeling_iwrkd import IWRKDError, ParserCollator
+from modeling_iwrkd.encoding import length_batches
 from modeling_iwrkd.layers import BiLSTM
 from modeling_iwrkd.training.tiny_encoder import tiny_encoder
 
@@ -179,3 +180,9 @@ def test_a_gpu_gives_the_same_trees_and_saves_every_tensor(trained, parser, tmp_
     assert [tree.heads for tree in model.parse(WORDS, TAGS)] == [tree.heads for tree in parser.parse(WORDS, TAGS)]
     model.save_pretrained(tmp_path)
     assert load_parser(tmp_path).parse(WORDS) == parser.parse(WORDS)
+
+
+def test_batches_by_length_keep_within_their_padding():
+    lengths = [30, 10, 12, 11, 31, 90]
+    assert list(length_batches(lengths, budget=1000)) == [[1, 3, 2, 0, 4, 5]]
+    assert list(length_batches(lengths, budget=1000, padding=3)) == [[1, 3, 2], [0, 4], [5]]

@@ -9,7 +9,8 @@ from toy import toy_rows, write_conllu
 from transformers import AutoTokenizer
 
 from modeling_iwrkd import IWRKDError
-from modeling_iwrkd.experiments.positional import RATIOS, SCORES
+from modeling_iwrkd.experiments.grid import Choice
+from modeling_iwrkd.experiments.positional import RATIOS, SCORES, glue
 from modeling_iwrkd.experiments.positional.classifiers import trained_classifier, trained_tagger
 from modeling_iwrkd.experiments.positional.glue_data import glue_data
 from modeling_iwrkd.experiments.positional.metrics import tag_f1
@@ -153,6 +154,14 @@ def test_the_paper_profile_reads_the_hub_with_the_papers_encoders(iwrkd, data, t
     jobs = iwrkd("experiment", "positional-encoding", "--profile", "paper", "--output", tmp_path, "--dry-run").out
     assert len(jobs.splitlines()) == 1 + 3 * 2 * (11 + 20 + 22 + 12 + 6)
     assert len({setup_of(GRID["defaults"], code).encoder for code in GRID["languages"]}) == 22
+
+
+def test_a_glue_task_has_settings_of_its_own_and_the_users_come_first(tmp_path):
+    def layers(**settings):
+        return {job.name: job.settings["encoder_layers"] for job in glue.jobs(Choice("cpu", tmp_path, **settings))}
+
+    assert (layers()["cpu cola kept seed 0"], layers()["cpu rte kept seed 0"]) == (0, 6)
+    assert set(layers(settings={"encoder_layers": "3"}).values()) == {3}
 
 
 def test_the_report_draws_no_conclusion_from_a_model_at_its_baseline(iwrkd, tmp_path):
