@@ -14,7 +14,7 @@ from typing import Any
 from languages import TREEBANKS, test_split, write_results
 
 from modeling_iwrkd import load_parser
-from modeling_iwrkd.analysis.attachment import attachment_scores, running_words
+from modeling_iwrkd.evaluation.attachment import attachment_scores, running_words
 from modeling_iwrkd.training.prediction import parse_rows
 
 

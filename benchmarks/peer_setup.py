@@ -9,8 +9,8 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from modeling_iwrkd.conllu.sentence import Sentence
 from modeling_iwrkd.data.outputs import cache_folder
-from modeling_iwrkd.data.sentence import Sentence
 from modeling_iwrkd.data.treebanks import read_split
 
 PEERS = ("supar", "stanza")

@@ -12,12 +12,12 @@ from typing import Any
 
 from languages import write_results
 
-from modeling_iwrkd.data.bundled import model_location
 from modeling_iwrkd.data.treebanks import read_split
-from modeling_iwrkd.deploy.chunks import ParseOptions, start_chunk
-from modeling_iwrkd.deploy.onnx.layout import ENCODER
-from modeling_iwrkd.deploy.onnx.runtime import OnnxParser, session
-from modeling_iwrkd.deploy.onnx.store import export_folder
+from modeling_iwrkd.inference.bundled import model_location
+from modeling_iwrkd.inference.chunks import ParseOptions, start_chunk
+from modeling_iwrkd.inference.onnx.layout import ENCODER
+from modeling_iwrkd.inference.onnx.runtime import OnnxParser, session
+from modeling_iwrkd.inference.onnx.store import export_folder
 
 OPERATORS = {
     "encoder: int8 matrix products": ["MatMulIntegerToFloat"],

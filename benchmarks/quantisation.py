@@ -7,7 +7,7 @@ import argparse
 from languages import read_results, write_results
 
 from modeling_iwrkd import load_parser
-from modeling_iwrkd.analysis.attachment import attachment_scores
+from modeling_iwrkd.evaluation.attachment import attachment_scores
 from modeling_iwrkd.experiments.languages import LANGUAGES
 from modeling_iwrkd.training.corpus import read_trees
 

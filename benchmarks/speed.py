@@ -20,12 +20,12 @@ from typing import Any, NamedTuple
 
 from peer_setup import PEERS, peer_command, prepare, write_plain
 
-from modeling_iwrkd.analysis.comparison import file_scores
-from modeling_iwrkd.data.conllu_reader import read_conllu
-from modeling_iwrkd.data.processes import own_cores
-from modeling_iwrkd.data.sentence import Sentence
+from modeling_iwrkd.conllu.reader import read_conllu
+from modeling_iwrkd.conllu.sentence import Sentence
 from modeling_iwrkd.data.treebanks import read_split
+from modeling_iwrkd.evaluation.comparison import file_scores
 from modeling_iwrkd.experiments.languages import LANGUAGES
+from modeling_iwrkd.inference.ranks import own_cores
 
 OWN = {"iwrkd": "auto", "iwrkd-torch": "torch"}
 BATCH_SIZES = (250, 500, 1000, 5000)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from modeling_iwrkd.experiments.pages import table
+from modeling_iwrkd.experiments.markdown import table
 
 NAMES = {"iwrkd": "iwrkd", "iwrkd-torch": "iwrkd, `--backend torch`", "supar": "SuPar", "stanza": "Stanza"}
 

@@ -15,7 +15,7 @@ from speed_tables import speed_table, targets_table
 
 from modeling_iwrkd.experiments.cross_lingual import paper
 from modeling_iwrkd.experiments.cross_lingual.outcomes import Outcomes
-from modeling_iwrkd.experiments.pages import table
+from modeling_iwrkd.experiments.markdown import table
 from modeling_iwrkd.experiments.report import sections, write_report
 
 PAGES = [RESULTS.parent.parent / "README.md", *sorted((RESULTS.parent.parent / "docs").glob("*.md"))]

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from modeling_iwrkd import IWRKDConfig
-from modeling_iwrkd.card import model_card
+from modeling_iwrkd.model.card import model_card
 
 CARDS = Path(__file__).parent
 CHECKPOINTS = CARDS.parent / "modeling_iwrkd" / "checkpoints"

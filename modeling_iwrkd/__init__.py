@@ -9,19 +9,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .analysis import ATTACHMENT_METRIC
-    from .analysis.trainer_metrics import attachment_metrics
-    from .configuration_iwrkd import IWRKDConfig, PosOrderTeacherConfig
     from .data.collation import ParserCollator
     from .data.dataset import load_treebank
-    from .deploy.loading import load_parser
-    from .errors import IWRKDError
-    from .modeling_parser import IWRKDForDependencyParsing
-    from .modeling_teacher import PosOrderTeacher
-    from .positions import set_positions
+    from .evaluation import ATTACHMENT_METRIC
+    from .evaluation.trainer_metrics import attachment_metrics
+    from .inference.loading import load_parser
+    from .model.configuration_iwrkd import IWRKDConfig, PosOrderTeacherConfig
+    from .model.errors import IWRKDError
+    from .model.modeling_parser import IWRKDForDependencyParsing
+    from .model.modeling_teacher import PosOrderTeacher
+    from .model.positions import set_positions
+    from .model.tree import Tree
     from .training.adaptation import adapt
-    from .training.transforms import with_order_labels, with_reordering
-    from .tree import Tree
+    from .training.reordering.transforms import with_order_labels, with_reordering
 
 __version__ = "0.1.0"
 
@@ -44,21 +44,21 @@ __all__ = [
 ]
 
 _HOMES = {
-    "ATTACHMENT_METRIC": "analysis",
-    "IWRKDConfig": "configuration_iwrkd",
-    "IWRKDError": "errors",
-    "IWRKDForDependencyParsing": "modeling_parser",
+    "ATTACHMENT_METRIC": "evaluation",
+    "IWRKDConfig": "model.configuration_iwrkd",
+    "IWRKDError": "model.errors",
+    "IWRKDForDependencyParsing": "model.modeling_parser",
     "ParserCollator": "data.collation",
-    "PosOrderTeacher": "modeling_teacher",
-    "PosOrderTeacherConfig": "configuration_iwrkd",
-    "Tree": "tree",
+    "PosOrderTeacher": "model.modeling_teacher",
+    "PosOrderTeacherConfig": "model.configuration_iwrkd",
+    "Tree": "model.tree",
     "adapt": "training.adaptation",
-    "attachment_metrics": "analysis.trainer_metrics",
-    "load_parser": "deploy.loading",
+    "attachment_metrics": "evaluation.trainer_metrics",
+    "load_parser": "inference.loading",
     "load_treebank": "data.dataset",
-    "set_positions": "positions",
-    "with_order_labels": "training.transforms",
-    "with_reordering": "training.transforms",
+    "set_positions": "model.positions",
+    "with_order_labels": "training.reordering.transforms",
+    "with_reordering": "training.reordering.transforms",
 }
 
 

@@ -120,7 +120,7 @@ def test_the_guides_commands_run(iwrkd, trained, tmp_path, monkeypatch):
     commands = [shlex.split(line, comments=True)[1:] for line in re.findall(r"^iwrkd .*", guide, re.M)]
     assert {command[0] for command in commands} >= {"adapt", "parse", "show", "evaluate"}
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("modeling_iwrkd.data.bundled._CHECKPOINTS", tmp_path)
+    monkeypatch.setattr("modeling_iwrkd.inference.bundled._CHECKPOINTS", tmp_path)
     shutil.copytree(trained, tmp_path / "iwrkd-multi")
     rows = toy_rows(60, head_final=True)
     write_conllu(tmp_path / "tagged.conllu", without_trees(rows))

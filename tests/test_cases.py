@@ -25,7 +25,7 @@ def test_every_case_is_listed():
 @pytest.mark.parametrize("model", ["tiny", "bundled"])
 def test_case_parses_and_keeps_its_lines(iwrkd, request, monkeypatch, case, model):
     parser = request.getfixturevalue("parser" if model == "tiny" else "bundled")
-    monkeypatch.setattr("modeling_iwrkd.deploy.loading.load_parser", lambda *_, **__: parser)
+    monkeypatch.setattr("modeling_iwrkd.inference.loading.load_parser", lambda *_, **__: parser)
     path = CASES / case["file"]
     done = iwrkd("parse", path)
     assert done.status == 0

@@ -13,8 +13,8 @@ from toy import toy_rows, write_conllu
 
 from modeling_iwrkd.experiments.cross_lingual import SCORES
 from modeling_iwrkd.experiments.cross_lingual.outcomes import Outcomes
-from modeling_iwrkd.experiments.cross_lingual.parts import Part
-from modeling_iwrkd.experiments.cross_lingual.workshop import Workshop
+from modeling_iwrkd.experiments.cross_lingual.resources import Resources
+from modeling_iwrkd.experiments.cross_lingual.subgrids import Subgrid
 
 CELLS = 6 * 3 + 3 + 3
 
@@ -108,15 +108,15 @@ def test_other_settings_and_unknown_names_are_refused(iwrkd, grid):
 def test_the_paper_profile_is_the_papers_grid(iwrkd, tmp_path):
     names = iwrkd("experiment", "cross-lingual", "--profile", "paper", "--output", tmp_path, "--dry-run").out
     assert len(names.splitlines()) == 3 * (4 + 31 * 5)
-    settings = Part.named("paper", {}).settings_of("iwr-kd")
+    settings = Subgrid.named("paper", {}).settings_of("iwr-kd")
     assert (settings.epochs, settings.learning_rate, settings.model["order_weight"]) == (50, 3e-5, 0.001)
 
 
 def test_a_parser_that_trains_its_encoder_starts_from_the_shared_one_and_leaves_it_alone(data, tmp_path, monkeypatch):
     monkeypatch.setenv("IWRKD_DATA", str(data))
-    shop = Workshop(part := Part.named("smoke-finetuned", {}), tmp_path)
+    resources = Resources(part := Subgrid.named("smoke-finetuned", {}), tmp_path)
     frozen, tuned = (
-        shop.new_parser(s, 5).encoder for s in (part.source_settings_of("direct"), part.settings_of("direct"))
+        resources.new_parser(s, 5).encoder for s in (part.source_settings_of("direct"), part.settings_of("direct"))
     )
     for one, other in zip(frozen.parameters(), tuned.parameters(), strict=True):
         assert one.equal(other) and one.data_ptr() != other.data_ptr()

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from support import assert_is_tree
 
-from modeling_iwrkd.decoding import best_tree, tree_fault
+from modeling_iwrkd.model.decoding import best_tree, tree_fault
 
 
 def total(scores, heads):

@@ -4,8 +4,8 @@ import pytest
 from support import ROOT
 
 from modeling_iwrkd import IWRKDConfig
-from modeling_iwrkd.card import model_card
 from modeling_iwrkd.experiments.positional.setups import GRID
+from modeling_iwrkd.model.card import model_card
 from modeling_iwrkd.training.settings import TABLE
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

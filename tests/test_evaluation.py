@@ -8,7 +8,7 @@ from support import official_scores
 from toy import toy_rows, write_conllu
 
 from modeling_iwrkd import ATTACHMENT_METRIC
-from modeling_iwrkd.data.conllu_reader import read_conllu
+from modeling_iwrkd.conllu.reader import read_conllu
 
 GOLD = {"words": list("abc."), "upos": ["DET", "NOUN", "VERB", "PUNCT"], "heads": [2, 3, 0, 3]}
 GOLD["relations"] = ["det", "nsubj:pass", "root", "punct"]

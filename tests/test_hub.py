@@ -9,7 +9,7 @@ from support import CASES, COMMAND, ROOT, arcs_of, run_process, without_our_pack
 from toy import toy_rows
 
 from modeling_iwrkd import PosOrderTeacher, load_parser
-from modeling_iwrkd.card import licence_of_weights, model_card
+from modeling_iwrkd.model.card import licence_of_weights, model_card
 
 ROWS = toy_rows(4, seed=7)
 WORDS = [row["words"] for row in ROWS]

@@ -101,7 +101,7 @@ def test_travelling_files_need_only_torch_transformers_and_numpy(trained):
                 yield from required(child)
 
     files = {path.stem: path for path in trained.glob("*.py")}
-    assert set(files) == {path.stem for path in (ROOT / "modeling_iwrkd").glob("[!_]*.py")}
+    assert set(files) == {path.stem for path in (ROOT / "modeling_iwrkd" / "model").glob("[!_]*.py")}
     for path in files.values():
         for name in required(ast.parse(path.read_text(encoding="utf-8"))):
             allowed = {"torch", "transformers", "numpy", *sys.stdlib_module_names}

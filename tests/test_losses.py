@@ -5,7 +5,7 @@ import torch
 from toy import toy_rows
 
 from modeling_iwrkd import ParserCollator
-from modeling_iwrkd.losses import arc_loss, class_loss, order_loss
+from modeling_iwrkd.model.losses import arc_loss, class_loss, order_loss
 
 # Two words and one of padding. Word 1 depends on word 2, the root. Scores that involve padding must not count.
 SCORES = torch.tensor([[[9.0, 9, 9, 9], [0.5, -1, 2, 9], [1, 0, -2, 9], [9, 9, 9, 9]]])

@@ -11,8 +11,8 @@ from support import COMMAND, arcs_of, run_process
 from toy import toy_rows
 
 from modeling_iwrkd import IWRKDError, load_parser
-from modeling_iwrkd.deploy.onnx.operators import InputRange, Int8Linear, RowQuantiser
-from modeling_iwrkd.parsing import start_parsing
+from modeling_iwrkd.inference.onnx.operators import InputRange, Int8Linear, RowQuantiser
+from modeling_iwrkd.model.parsing import start_parsing
 from modeling_iwrkd.training.tiny_encoder import tiny_encoder
 
 WORDS = [row["words"] for row in toy_rows(30, seed=5)] + [["one"], ["word"] * 40, []]
@@ -172,9 +172,9 @@ def test_auto_falls_back_to_torch_where_onnx_is_refused(iwrkd, trained, toy, tmp
     elif fault == "no export":
         monkeypatch.setattr("torch.onnx.export", lambda *_, **__: 1 / 0)
     elif fault == "wrong export":
-        monkeypatch.setattr("modeling_iwrkd.deploy.onnx.graphs._RelationScorer.forward", wrong_relations)
+        monkeypatch.setattr("modeling_iwrkd.inference.onnx.graphs._RelationScorer.forward", wrong_relations)
     else:
-        monkeypatch.setattr("modeling_iwrkd.deploy.loading.find_spec", lambda _: None)
+        monkeypatch.setattr("modeling_iwrkd.inference.loading.find_spec", lambda _: None)
     auto, plain, forced = (
         iwrkd("parse", toy.dev, "--model", trained, "--backend", b) for b in ("auto", "torch", "onnx")
     )

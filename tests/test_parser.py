@@ -9,8 +9,8 @@ from toy import toy_rows
 from transformers import AutoConfig, AutoModel
 
 from modeling_iwrkd import IWRKDError, ParserCollator
-from modeling_iwrkd.encoding import length_batches
-from modeling_iwrkd.layers import BiLSTM
+from modeling_iwrkd.model.encoding import length_batches
+from modeling_iwrkd.model.layers import BiLSTM
 from modeling_iwrkd.training.tiny_encoder import tiny_encoder
 
 ROWS = toy_rows(12, seed=9)

@@ -14,8 +14,8 @@ from modeling_iwrkd.experiments.positional import RATIOS, SCORES, glue
 from modeling_iwrkd.experiments.positional.classifiers import trained_classifier, trained_tagger
 from modeling_iwrkd.experiments.positional.glue_data import glue_data
 from modeling_iwrkd.experiments.positional.metrics import tag_f1
-from modeling_iwrkd.experiments.positional.savings import only_seen_subwords
 from modeling_iwrkd.experiments.positional.setups import GRID, setup_of
+from modeling_iwrkd.experiments.positional.speedups import only_seen_subwords
 from modeling_iwrkd.experiments.positional.task_data import task_data
 from modeling_iwrkd.training.tiny_encoder import tiny_encoder
 

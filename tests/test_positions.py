@@ -11,8 +11,8 @@ from support import assert_is_tree
 from toy import toy_rows
 
 from modeling_iwrkd import IWRKDError, load_parser, set_positions
-from modeling_iwrkd.experiments.positional.cells import parser_settings
 from modeling_iwrkd.experiments.positional.glue import permuted
+from modeling_iwrkd.experiments.positional.jobs import parser_settings
 from modeling_iwrkd.experiments.positional.setups import GRID, setup_of
 from modeling_iwrkd.training.corpus import Corpus, relations_in
 from modeling_iwrkd.training.fitting import Fitting

@@ -12,7 +12,7 @@ from support import CASES, ROOT, arcs_of, assert_valid_trees, word_rows
 from toy import as_conllu
 
 from modeling_iwrkd import IWRKDError
-from modeling_iwrkd.data.conllu_reader import read_conllu
+from modeling_iwrkd.conllu.reader import read_conllu
 from modeling_iwrkd.data.inputs import read_input
 
 CLEAN = """# sent_id = 1
@@ -136,7 +136,7 @@ def test_a_clean_file_needs_no_repair(saved, caplog):
 
 @pytest.mark.parametrize("way", RESTORED | UNDERSTOOD)
 def test_a_real_sample_saved_again_gives_the_same_trees(iwrkd, bundled, ud, saved, monkeypatch, way):
-    monkeypatch.setattr("modeling_iwrkd.deploy.loading.load_parser", lambda *_, **__: bundled)
+    monkeypatch.setattr("modeling_iwrkd.inference.loading.load_parser", lambda *_, **__: bundled)
     sentences = read_conllu(next(ud.glob("UD_French-GSD/*-dev.conllu*")))
     with_quotes = next(s for s in sentences if '"' in s.words and len(s.words) < 16)
     with_conjunction = next(s for s in sentences if "et" in s.words and "été" in s.words and len(s.words) < 16)
@@ -223,7 +223,7 @@ EDITS = st.tuples(st.integers(0, len(CLEAN)), st.integers(0, 3) | st.integers(0,
 @settings(max_examples=400)
 @given(edits=st.lists(EDITS, min_size=1, max_size=3), flags=st.sampled_from([[], ["--keep-heads"], ["--retag"]]))
 def test_any_mutation_gives_a_result_or_our_own_error(iwrkd, parser, saved, monkeypatch, edits, flags):
-    monkeypatch.setattr("modeling_iwrkd.deploy.loading.load_parser", lambda *_, **__: parser)
+    monkeypatch.setattr("modeling_iwrkd.inference.loading.load_parser", lambda *_, **__: parser)
     content = CLEAN.encode()
     for start, length, replacement in edits:
         content = content[:start] + replacement + content[start + length :]
@@ -246,7 +246,7 @@ FORMS = st.text(st.characters(codec="utf-8", exclude_characters="\t\n\r\0"), min
 
 @given(words=st.lists(FORMS, min_size=1, max_size=8))
 def test_any_forms_come_through_a_file_unchanged(iwrkd, parser, saved, monkeypatch, words):
-    monkeypatch.setattr("modeling_iwrkd.deploy.loading.load_parser", lambda *_, **__: parser)
+    monkeypatch.setattr("modeling_iwrkd.inference.loading.load_parser", lambda *_, **__: parser)
     done = iwrkd("parse", saved("".join(f"{n}\t{word}" + "\t_" * 8 + "\n" for n, word in enumerate(words, 1))))
     assert [[cells[1] for cells in rows] for rows in word_rows(done.out)] == [words]
     assert_valid_trees(done.out)

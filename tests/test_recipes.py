@@ -10,13 +10,14 @@ from support import assert_is_tree
 from toy import toy_rows, without_trees, write_conllu
 
 from modeling_iwrkd import load_parser
-from modeling_iwrkd.training import fitting, student
+from modeling_iwrkd.training import fitting
+from modeling_iwrkd.training.baselines.gold_order import GoldOrder
+from modeling_iwrkd.training.baselines.guessed_arcs import guessed_arcs
+from modeling_iwrkd.training.baselines.silver_tags import cross_tagged
 from modeling_iwrkd.training.corpus import Corpus
-from modeling_iwrkd.training.gold_order import GoldOrder
-from modeling_iwrkd.training.guessed_arcs import guessed_arcs
-from modeling_iwrkd.training.reordering import with_words_moved
+from modeling_iwrkd.training.reordering import student
+from modeling_iwrkd.training.reordering.subtrees import with_words_moved
 from modeling_iwrkd.training.settings import settings_for
-from modeling_iwrkd.training.silver_tags import cross_tagged
 
 RNG = random.Random(0)
 

@@ -11,10 +11,10 @@ from toy import toy_rows
 from transformers import Trainer, TrainingArguments
 
 from modeling_iwrkd import ParserCollator, PosOrderTeacher, with_reordering
-from modeling_iwrkd.labels import RELATIONS, UPOS
-from modeling_iwrkd.training.reordering import Reordering
-from modeling_iwrkd.training.schedule import Pool, Schedule
-from modeling_iwrkd.training.thinning import Thinning
+from modeling_iwrkd.model.labels import RELATIONS, UPOS
+from modeling_iwrkd.training.reordering.subtrees import Reordering
+from modeling_iwrkd.training.reordering.thinning import Thinning
+from modeling_iwrkd.training.sampling import BatchPlan, Pool
 
 KEEP_THEIR_SIDE = {"conj", "flat", "fixed", "goeswith", "appos", "list", "punct", "cc", "parataxis"}
 
@@ -119,7 +119,7 @@ def test_thinning_makes_function_words_as_rare_as_in_the_target_and_keeps_a_tree
 
 def test_a_schedule_mixes_pools_by_weight_and_uses_every_row():
     first, second = toy_rows(30), [row | {"second": True} for row in toy_rows(5)]
-    schedule = Schedule([Pool(first, 3), Pool(second, 1)], steps=100, batch_size=8, seed="s")
+    schedule = BatchPlan([Pool(first, 3), Pool(second, 1)], steps=100, batch_size=8, seed="s")
     rows = [schedule[index] for index in range(len(schedule))]
     assert sum("second" in row for row in rows) == pytest.approx(200, abs=40)
     assert len(set(map(id, rows))) == 35

@@ -9,8 +9,8 @@ from support import COMMAND, ROOT, arcs_of, run_process
 from toy import as_conllu, toy_rows, write_conllu
 
 from modeling_iwrkd.data.inputs import read_input
-from modeling_iwrkd.deploy.chunks import ParseOptions
-from modeling_iwrkd.deploy.engine import Engine, ModelChoice
+from modeling_iwrkd.inference.chunks import ParseOptions
+from modeling_iwrkd.inference.engine import Engine, ModelChoice
 
 
 @pytest.fixture

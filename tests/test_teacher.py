@@ -6,8 +6,8 @@ from toy import toy_rows
 from transformers import Trainer, TrainingArguments
 
 from modeling_iwrkd import ParserCollator, PosOrderTeacher, with_order_labels
-from modeling_iwrkd.training.schedule import Pool
-from modeling_iwrkd.training.teacher import trained_teacher
+from modeling_iwrkd.training.reordering.teacher import trained_teacher
+from modeling_iwrkd.training.sampling import Pool
 
 
 def teacher_of_head_final_order(*, sees_relations):

@@ -5,11 +5,12 @@ from hypothesis import strategies as st
 from support import assert_is_tree, official, word_rows
 from transformers import pipeline
 
-from modeling_iwrkd import IWRKDError, Tree, boundaries
-from modeling_iwrkd.data.conllu_reader import read_conllu
+from modeling_iwrkd import IWRKDError, Tree
+from modeling_iwrkd.conllu.reader import read_conllu
 from modeling_iwrkd.data.inputs import read_input
-from modeling_iwrkd.pipeline import DependencyParsingPipeline
-from modeling_iwrkd.segmentation import segment
+from modeling_iwrkd.model import segment_unicode as boundaries
+from modeling_iwrkd.model.pipeline import DependencyParsingPipeline
+from modeling_iwrkd.model.segment_rules import segment
 
 SPACED = [
     ("en", "Dr. Lee can't come. She's in the U.S. today.", "Dr. Lee ca n't come . | She 's in the U.S. today ."),

@@ -1,6 +1,1 @@
-"""Attachment scores, word-order statistics and pages of drawn trees."""
-
-from pathlib import Path
-
-ATTACHMENT_METRIC = str(Path(__file__).with_name("attachment_scores.py"))
-"""The path that `evaluate.load` takes."""
+"""Word order, morphological richness and drawn trees."""

@@ -11,7 +11,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from ..data.outputs import whole_file
-from ..errors import InputError
+from ..model.errors import InputError
 from .word_order import Sides, Triple, common_triples
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#777777")

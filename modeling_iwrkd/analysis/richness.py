@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
-from ..boundaries import word_spans
+from ..model.segment_unicode import word_spans
 
 WINDOW = 500
 

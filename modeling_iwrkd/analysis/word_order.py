@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..labels import universal
+from ..model.labels import universal
 
 
 class Triple(NamedTuple):

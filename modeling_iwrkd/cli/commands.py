@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 from pathlib import Path
 
-from ..errors import InputError, IWRKDError
+from ..model.errors import InputError, IWRKDError
 
 
 def train(options: Namespace) -> None:
@@ -35,10 +35,10 @@ def adapt(options: Namespace) -> None:
 
 
 def show(options: Namespace) -> None:
-    from ..analysis.comparison import check_same_words
-    from ..analysis.page import html_page, svg_sheet
-    from ..data.conllu_reader import read_conllu
+    from ..analysis.tree_page import html_page, svg_sheet
+    from ..conllu.reader import read_conllu
     from ..data.outputs import opened_output
+    from ..evaluation.comparison import check_same_words
 
     kind = ".html" if options.output in (None, "-") else Path(options.output).suffix.lower()
     if kind not in (".html", ".htm", ".svg"):
@@ -57,14 +57,14 @@ def show(options: Namespace) -> None:
 
 def export(options: Namespace) -> None:
     from ..data.outputs import check_is_new
-    from ..deploy.exporting import export_model
+    from ..hub.export import export_model
 
     check_is_new(Path(options.output))
     export_model(options.model, Path(options.output), compact=options.compact, onnx=options.onnx)
 
 
 def push(options: Namespace) -> None:
-    from ..data.bundled import load_model
+    from ..inference.bundled import load_model
 
     model = load_model(options.model)
     try:

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import NoReturn
 
-from ..errors import IWRKDError
+from ..model.errors import IWRKDError
 from .arguments import command_line
 
 _MODULES = {"parse": "parse", "order": "order", "experiment": "studies", "report": "studies"}

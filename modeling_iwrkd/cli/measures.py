@@ -8,13 +8,13 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import Any
 
-from ..analysis.breakdown import breakdown
-from ..analysis.comparison import file_scores, matched_words
 from ..analysis.richness import line_tokens, richness
-from ..data.conllu_reader import conllu_sentences, read_conllu
+from ..conllu.reader import conllu_sentences, read_conllu
 from ..data.inputs import opened_input
 from ..data.treebanks import read_split
-from ..errors import InputError
+from ..evaluation.breakdown import breakdown
+from ..evaluation.comparison import file_scores, matched_words
+from ..model.errors import InputError
 
 logger = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..analysis.word_order import Sides, Triple, common_triples, left_shares, order_distance, order_profile
 from ..data.treebanks import read_split
-from ..errors import InputError, IWRKDError
+from ..model.errors import InputError, IWRKDError
 
 _SHOWN_DIFFERENCES = 15
 
@@ -33,7 +33,7 @@ def order(options: Namespace) -> None:
     for role, profile in profiles.items():
         _check_coverage(profile, selections[role])
     if options.model:
-        from ..training.predicted_order import predicted_rights
+        from ..training.reordering.predicted_order import predicted_rights
 
         names["predicted"], rights = predicted_rights(options.model, trees["first"][1], predictor=options.predictor)
         profiles["predicted"] = order_profile(trees["first"][1], rights=rights)

@@ -13,15 +13,15 @@ from typing import BinaryIO
 
 from tqdm import tqdm
 
-from ..data.bundled import model_location
 from ..data.inputs import read_input
 from ..data.outputs import opened_output
-from ..data.processes import own_device, own_rank
-from ..deploy.chunks import ParseOptions
-from ..deploy.digests import checkpoint_digest
-from ..deploy.engine import Engine, ModelChoice
-from ..deploy.folders import claim, files_in, planned_jobs, share_of
-from ..errors import InputError, IWRKDError
+from ..inference.bundled import model_location
+from ..inference.chunks import ParseOptions
+from ..inference.digests import checkpoint_digest
+from ..inference.engine import Engine, ModelChoice
+from ..inference.folders import claim, files_in, planned_jobs, share_of
+from ..inference.ranks import own_device, own_rank
+from ..model.errors import InputError, IWRKDError
 
 logger = logging.getLogger(__name__)
 

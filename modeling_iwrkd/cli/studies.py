@@ -6,7 +6,7 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
-from ..errors import InputError
+from ..model.errors import InputError
 
 
 def experiment(options: Namespace) -> None:

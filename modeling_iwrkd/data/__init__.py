@@ -1,1 +1,1 @@
-"""Reading and writing CoNLL-U and text, treebank loaders, and collation."""
+"""Treebanks by name, other input formats, word lists and collation."""

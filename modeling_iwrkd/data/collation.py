@@ -12,9 +12,9 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from ..encoding import padded
-from ..errors import IWRKDError
-from ..labels import IGNORED, UPOS_IDS, canonical_upos, universal
+from ..model.encoding import padded
+from ..model.errors import IWRKDError
+from ..model.labels import IGNORED, UPOS_IDS, canonical_upos, universal
 
 logger = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from datasets import Dataset, DatasetDict, Features, List, Value
 
-from .sentence import Sentence
+from ..conllu.sentence import Sentence
 from .treebanks import find_treebank
 
 FEATURES = Features(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from .sentence import FEATS, FORM, ID, MISC, TAG, Sentence
+from ..conllu.sentence import FEATS, FORM, ID, MISC, TAG, Sentence
 
 HUB_DATASET = "universal-dependencies/universal_dependencies"
 HUB_TAGS = "NOUN PUNCT ADP NUM SYM SCONJ ADJ PART DET CCONJ PROPN PRON X _ ADV INTJ VERB AUX".split()

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from itertools import chain, count
 from pathlib import Path
 
-from ..encoding import MAX_WORDS
-from ..errors import IWRKDError
-from .conllu_reader import conllu_sentences
-from .sentence import Sentence
-from .streams import Source, read_lines, source_of
+from ..conllu.lines import Source, read_lines, source_of
+from ..conllu.reader import conllu_sentences
+from ..conllu.sentence import Sentence
+from ..model.encoding import MAX_WORDS
+from ..model.errors import IWRKDError
 from .text_reader import text_sentences, token_sentences
 
 CONLLU_SUFFIXES = frozenset({".conllu", ".conll", ".conllx"})

@@ -7,10 +7,10 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from ..encoding import MAX_WORDS
-from ..segmentation import SPACE, segment
-from .sentence import Sentence
-from .streams import Source
+from ..conllu.lines import Source
+from ..conllu.sentence import Sentence
+from ..model.encoding import MAX_WORDS
+from ..model.segment_rules import SPACE, segment
 
 _HELD_CHARACTERS = 50_000
 _TOKEN = re.compile(r"\S(?:[\S\xa0\u202f\u2007]*\S)?")  # a no-break space does not part a user's token

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from .conllu_reader import conllu_sentences, read_conllu
+from ..conllu.lines import Source
+from ..conllu.reader import conllu_sentences, read_conllu
+from ..conllu.sentence import Sentence
+from ..model.errors import InputError
 from .hub_layout import HUB_DATASET, HUB_TAGS, conllu_lines
 from .inputs import CONLLU_SUFFIXES, read_input
 from .licences import licence_in
-from .sentence import Sentence
-from .streams import Source
 
 SPLITS = ("train", "dev", "test")
 

@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
-from ..data.processes import own_rank
-from ..errors import InputError, IWRKDError
+from ..inference.ranks import own_rank
+from ..model.errors import InputError, IWRKDError
 from .results import Record, Table
 
 WORK = "work"

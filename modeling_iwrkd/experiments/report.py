@@ -6,9 +6,9 @@ from pathlib import Path
 
 from ..analysis.plots import save_figure
 from ..data.outputs import whole_file
-from ..errors import InputError
+from ..model.errors import InputError
 from .cross_lingual import report as cross_lingual
-from .pages import Section
+from .markdown import Section
 from .positional import report as positional
 
 

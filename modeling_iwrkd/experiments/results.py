@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..data.outputs import whole_file
-from ..errors import InputError
+from ..model.errors import InputError
 
 FORMAT_VERSION = 1
 

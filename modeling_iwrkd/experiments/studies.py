@@ -7,8 +7,8 @@ from importlib import import_module
 from .grid import Choice, Job
 
 _MODULES = {
-    "cross-lingual": "cross_lingual.cells",
-    "positional-encoding": "positional.cells",
+    "cross-lingual": "cross_lingual.jobs",
+    "positional-encoding": "positional.jobs",
     "glue-permutation": "positional.glue",
 }
 

@@ -11,18 +11,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..data.bundled import load_model
 from ..data.outputs import check_is_new
-from ..errors import InputError, IWRKDError
-from ..modeling_teacher import PosOrderTeacher
-from ..publishing import write_folder
+from ..inference.bundled import load_model
+from ..model.errors import InputError, IWRKDError
+from ..model.modeling_teacher import PosOrderTeacher
+from ..model.publishing import write_folder
 from .corpus import Corpus, Selection, check_has_arcs, read_target, read_trees, relations_in
-from .findings import Finding, findings, findings_table
 from .initial import merged_records
-from .schedule import Pool
+from .reordering.findings import Finding, findings, findings_table
+from .reordering.student import next_lesson
+from .sampling import Pool
 from .settings import TABLE, Settings, settings_for
 from .sources import source_sample
-from .student import next_lesson
 from .trainer import Stage, process_state, run_stage, training_precision
 from .vector_cache import VectorCache
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..data.treebanks import Split, read_split
-from ..errors import InputError
-from ..labels import RELATIONS, universal
-from .schedule import Row
+from ..model.errors import InputError
+from ..model.labels import RELATIONS, universal
+from .sampling import Row
 from .vector_cache import VectorCache
 
 Selection = str | os.PathLike[str]

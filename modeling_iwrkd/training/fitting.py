@@ -10,12 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from .baselines.gold_order import GoldOrder
 from .corpus import Corpus
-from .gold_order import GoldOrder
-from .reordering import with_words_moved
-from .schedule import Pool, Row
+from .reordering.student import next_lesson, source_only_pools
+from .reordering.subtrees import with_words_moved
+from .sampling import Pool, Row
 from .settings import Settings
-from .student import next_lesson, source_only_pools
 from .trainer import Stage, process_state, run_stage, training_precision
 from .vector_cache import VectorCache
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from transformers import set_seed
 
-from ..configuration_iwrkd import IWRKDConfig
-from ..data.bundled import load_model, model_location
-from ..errors import IWRKDError
-from ..modeling_parser import IWRKDForDependencyParsing
+from ..inference.bundled import load_model, model_location
+from ..model.configuration_iwrkd import IWRKDConfig
+from ..model.errors import IWRKDError
+from ..model.modeling_parser import IWRKDForDependencyParsing
 from .settings import Settings
 from .tiny_encoder import TINY_ENCODER, tiny_encoder
 from .trainer import process_state

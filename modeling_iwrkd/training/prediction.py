@@ -7,14 +7,14 @@ from typing import Any
 
 import torch
 
-from ..analysis.attachment import attachment_scores
 from ..data.collation import ParserCollator
-from ..encoding import length_batches
-from ..labels import IGNORED
-from ..losses import at_heads
-from ..parsing import Request, decode_batch
-from ..tree import Tree
-from .schedule import Row
+from ..evaluation.attachment import attachment_scores
+from ..model.encoding import length_batches
+from ..model.labels import IGNORED
+from ..model.losses import at_heads
+from ..model.parsing import Request, decode_batch
+from ..model.tree import Tree
+from .sampling import Row
 
 _BATCH_WORDS = 2048
 _TEMPERATURES = torch.logspace(-1, 2, 61, base=2)

@@ -15,14 +15,14 @@ from typing import Any
 from accelerate.utils import broadcast_object_list
 
 from ..data.outputs import check_is_new, whole_file
-from ..errors import InputError, IWRKDError
-from ..publishing import write_folder
+from ..model.errors import InputError, IWRKDError
+from ..model.publishing import write_folder
+from .baselines.silver_tags import cross_tagged
 from .corpus import Corpus, Selection, check_has_arcs, read_target, read_target_trees, read_trees, relations_in
 from .fitting import Fitting, vector_cache
 from .initial import new_parser, with_ancestry
 from .prediction import calibrate, score_rows
 from .settings import Settings, settings_for
-from .silver_tags import cross_tagged
 from .trainer import has_accelerator, process_state, training_precision
 from .vector_cache import VectorCache
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..data.treebanks import DOWNLOAD_ADVICE, is_at_hand
-from ..errors import InputError, IWRKDError
+from ..model.errors import InputError, IWRKDError
 from .corpus import Corpus, Selection, read_trees
 
 logger = logging.getLogger(__name__)

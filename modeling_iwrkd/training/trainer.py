@@ -15,10 +15,10 @@ from safetensors.torch import load_file
 from tqdm.auto import tqdm
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 
-from ..analysis.trainer_metrics import attachment_metrics
 from ..data.collation import ParserCollator
-from ..errors import InputError
-from .schedule import Pool, Row, Schedule
+from ..evaluation.trainer_metrics import attachment_metrics
+from ..model.errors import InputError
+from .sampling import BatchPlan, Pool, Row
 from .settings import Settings
 
 _COMPLETE = "complete"
@@ -104,7 +104,7 @@ def run_stage(model: Any, stage: Stage, settings: Settings, *, seed: int, scratc
         model=model,
         args=arguments,
         data_collator=ParserCollator(model),
-        train_dataset=Schedule(
+        train_dataset=BatchPlan(
             stage.pools, steps=stage.steps, batch_size=own_batch * processes, seed=f"{seed}/{stage.name}"
         ),
         eval_dataset=sorted(stage.dev, key=lambda row: len(row["words"])) or None,

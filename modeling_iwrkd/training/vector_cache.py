@@ -20,11 +20,11 @@ from torch import Tensor
 from tqdm.auto import tqdm
 
 from ..data.outputs import cache_folder, whole_file
-from ..encoding import length_batches
-from ..errors import InputError
-from ..parsing import BATCH_SUBWORDS, subword_counts
-from ..storage import fingerprint
-from .schedule import Row
+from ..model.encoding import length_batches
+from ..model.errors import InputError
+from ..model.parsing import BATCH_SUBWORDS, subword_counts
+from ..model.storage import fingerprint
+from .sampling import Row
 
 _SHARD_SENTENCES = 1024
 

@@ -12,7 +12,7 @@ from scipy import stats
 
 from ...analysis.plots import COLOURS, new_figure
 from ...analysis.word_order import common_triples
-from ..pages import Section, correlation, p_value, table, with_spread
+from ..markdown import Section, correlation, p_value, table, with_spread
 from . import FIGURE_5_LANGUAGES, paper
 from .outcomes import Outcomes
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...analysis.word_order import order_distance
-from ...errors import InputError
+from ...model.errors import InputError
 from ..languages import LANGUAGES
 from ..results import Record
 from . import ORDERS, SCORES

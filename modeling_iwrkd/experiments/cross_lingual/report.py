@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..pages import Section, table, with_spread
+from ..markdown import Section, table, with_spread
 from . import FIGURE_5_LANGUAGES, SCORES, paper
 from .order_report import order_sections
 from .outcomes import Outcomes

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...errors import InputError
+from ...model.errors import InputError
+from ...training.baselines.silver_tags import cross_tagged, silver_tagged
 from ...training.corpus import read_target
-from ...training.schedule import Row
-from ...training.silver_tags import cross_tagged, silver_tagged
+from ...training.sampling import Row
 from ..results import digest_of
-from .workshop import Workshop
+from .resources import Resources
 
 
 class UserTags:
@@ -35,12 +35,12 @@ class UserTags:
         return [row | {"upos": self.tags[tuple(row["words"])]} for row in rows]
 
 
-def silver_rows(shop: Workshop, language: str, given: UserTags, *, seed: int) -> tuple[list[Row], list[Row]]:
+def silver_rows(resources: Resources, language: str, given: UserTags, *, seed: int) -> tuple[list[Row], list[Row]]:
     """A language's text and its test split, with silver tags. Our tagger learns from the dev split alone."""
-    selections = shop.part.text(language), shop.part.test(language)
-    text, test = (shop.rows(selection, "text", vectors=False) for selection in selections)
+    selections = resources.part.text(language), resources.part.test(language)
+    text, test = (resources.rows(selection, "text", vectors=False) for selection in selections)
     if given.covers(text) or given.covers(test):
         return given.tagged(text, selections[0]), given.tagged(test, selections[1])
-    text, test = (shop.rows(selection, "text", vectors=True) for selection in selections)
-    more = shop.rows(selection, "text", vectors=True) if (selection := shop.part.more_text(language)) else []
+    text, test = (resources.rows(selection, "text", vectors=True) for selection in selections)
+    more = resources.rows(selection, "text", vectors=True) if (selection := resources.part.more_text(language)) else []
     return cross_tagged(text, more=more, seed=seed), silver_tagged(test, learn_from=[*text, *more], seed=seed)

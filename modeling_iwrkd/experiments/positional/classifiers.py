@@ -13,15 +13,15 @@ import torch
 import transformers
 from datasets import Dataset
 
-from ...encoding import SubwordSplitter
-from ...labels import IGNORED
-from ...positions import set_positions
+from ...model.encoding import SubwordSplitter
+from ...model.labels import IGNORED
+from ...model.positions import set_positions
+from ...model.word_encoder import fetching_encoder, quietly
 from ...training.tiny_encoder import TINY_ENCODER, tiny_encoder
 from ...training.trainer import has_accelerator
-from ...word_encoder import fetching_encoder, quietly
 from ..results import Record
-from .savings import only_seen_subwords, stop_dropout
 from .setups import Setup
+from .speedups import only_seen_subwords, stop_dropout
 
 
 def trained_tagger(

@@ -11,9 +11,9 @@ from pathlib import Path
 from ..grid import Choice, Job
 from ..results import Record
 from . import GLUE, PERMUTATIONS
-from .cells import Found, provenance
 from .classifiers import trained_classifier
 from .glue_data import GLUE_TASKS, glue_data, scored_splits
+from .jobs import Found, provenance
 from .metrics import label_score, majority
 from .setups import GRID, Setup, entries, setup_of
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from scipy.stats import spearmanr
 
-from ...errors import IWRKDError
+from ...model.errors import IWRKDError
 
 try:
     from seqeval.metrics import f1_score as entity_f1

@@ -11,7 +11,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from ...analysis.plots import COLOURS, new_figure
-from ..pages import Section, correlation, table, with_spread
+from ..markdown import Section, correlation, table, with_spread
 from ..results import Record
 from . import GLUE, PERMUTATIONS, RATIOS, SCORES
 from .setups import LANGUAGES

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from ...errors import IWRKDError
+from ...model.errors import IWRKDError
 from ..grid import Choice
 
 GRID = tomllib.loads(files(__package__).joinpath("grid.toml").read_text(encoding="utf-8"))

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from datasets import load_dataset
 
-from ...data.streams import read_lines, source_of
-from ...errors import InputError
+from ...conllu.lines import read_lines, source_of
+from ...model.errors import InputError
 from ..results import Record
 
 

@@ -1,0 +1,1 @@
+"""Folders that others can use as they are."""

@@ -1,0 +1,105 @@
+"""Parses streams in input order and in flat memory, while reading and writing go on beside the model."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from ..conllu.sentence import Sentence
+from ..model.errors import IWRKDError
+from . import loading
+from .chunks import ParseOptions, chunks, start_chunk
+from .ranks import own_cores
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    """The arguments of `load_parser`."""
+
+    name: str | None = None
+    device: str | None = None
+    backend: str = "auto"
+
+
+class Engine:
+    """A context in which one parser, or one in each of `workers` processes, serves any number of streams.
+
+    Nothing is loaded until a first chunk has been read, so a bad file is refused before the model is waited for.
+    """
+
+    def __init__(self, model: ModelChoice, options: ParseOptions, *, workers: int = 1) -> None:
+        self.model, self.options, self.workers = model, options, workers
+        self._parser: Any = None
+        self._pool: Executor | None = None
+
+    def __enter__(self) -> Engine:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool is not None:
+            workers = list((getattr(self._pool, "_processes", None) or {}).values())
+            self._pool.shutdown(wait=not workers, cancel_futures=True)
+            for process in workers:  # they hold nothing that is worth waiting for
+                process.kill()
+
+    def parsed(self, sentences: Iterable[Sentence]) -> Iterator[tuple[bytes, int]]:
+        """Pieces of CoNLL-U, each with its number of words."""
+        waiting: deque[tuple[Callable[[], bytes], int]] = deque()
+        try:
+            for chunk in chunks(sentences):
+                waiting.append((self._start(chunk), sum(len(sentence.words) for sentence in chunk)))
+                if len(waiting) > self.workers:
+                    finish, words = waiting.popleft()
+                    yield finish(), words
+            for finish, words in waiting:
+                yield finish(), words
+        except BrokenExecutor:
+            raise IWRKDError("a worker process has died, perhaps for lack of memory; try fewer --workers") from None
+
+    def _start(self, chunk: list[Sentence]) -> Callable[[], bytes]:
+        if self.workers > 1:
+            if self._pool is None:
+                threads = max(1, own_cores() // self.workers)
+                context = multiprocessing.get_context("spawn")
+                self._pool = ProcessPoolExecutor(self.workers, context, _become_worker, (threads,))
+            return self._pool.submit(_work, self.model, chunk, self.options).result
+        if self._pool is None:
+            self._parser = _load(self.model)
+            self._pool = ThreadPoolExecutor(getattr(self._parser, "threads", 1))
+        return start_chunk(self._parser, chunk, self.options, mapper=self._pool.map)
+
+
+def _load(model: ModelChoice) -> Any:
+    return loading.load_parser(model.name, device=model.device, backend=model.backend)
+
+
+def _become_worker(threads: int) -> None:
+    os.environ.setdefault("OMP_NUM_THREADS", str(threads))
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process answers Ctrl-C for all
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    if parent is not None:
+        parent.join()
+        os._exit(1)
+
+
+@cache
+def _workers_own(model: ModelChoice) -> tuple[Any, Executor]:
+    parser = _load(model)
+    return parser, ThreadPoolExecutor(getattr(parser, "threads", 1))
+
+
+def _work(model: ModelChoice, chunk: list[Sentence], options: ParseOptions) -> bytes:
+    parser, pool = _workers_own(model)
+    return start_chunk(parser, chunk, options, mapper=pool.map)()

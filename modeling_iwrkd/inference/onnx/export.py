@@ -1,0 +1,97 @@
+"""Writes an export, and holds it against the model that it came from."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...model.errors import IWRKDError
+from ...model.storage import fingerprint, staged
+from ..digests import file_digest
+from .graphs import probe_ids, write_encoder, write_scorers
+from .layout import ARCS, ENCODER, ENCODER_WEIGHTS, EXPORT_VERSION, MANIFEST, RELATIONS, TOKENIZER
+from .runtime import OnnxParser
+
+_GREATEST_ERROR = 0.25
+"""Relative to the scores' spread. Rounding stays well below it, and a graph that was traced wrongly does not."""
+
+
+def write_export(model: Any, folder: Path, *, checkpoint: str, encoders: Mapping[str, Path] | None = None) -> None:
+    """Exports `model`, whose checkpoint has the digest `checkpoint`, whole or not at all.
+
+    `encoders` are earlier exports by their encoder's digest. One that fits lends its files, so that an adapted model
+    takes seconds and a few megabytes.
+    """
+    config, splitter, encoder = model.config, model.splitter, _encoder_digest(model)
+    manifest = {
+        "export_version": EXPORT_VERSION,
+        "checkpoint": checkpoint,
+        "encoder": encoder,
+        "splitter": {"pad_id": splitter.pad_id, "unknown_id": splitter.unknown_id}
+        | {"window": config.window, "pooling": config.pooling},
+        "config": json.loads(config.to_json_string(use_diff=False)),
+    }
+    with staged(folder) as stage:
+        try:
+            if encoders and encoder in encoders:
+                _borrow_encoder(encoders[encoder], stage)
+            else:
+                write_encoder(model, stage / ENCODER)
+            write_scorers(model, stage / ARCS, stage / RELATIONS)
+            (stage / TOKENIZER).write_text(splitter.backend.to_str(), encoding="utf-8")
+            manifest["files"] = {path.name: file_digest(path, remember=False) for path in sorted(stage.iterdir())}
+            (stage / MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
+            error = _relative_error(model, OnnxParser(stage))
+        except (OSError, MemoryError):
+            raise
+        except Exception as failure:
+            reason = str(failure).strip().partition("\n")[0][:200]
+            raise IWRKDError(f"its {model.encoder.config.model_type} encoder does not export ({reason})") from failure
+        if not error < _GREATEST_ERROR:
+            raise IWRKDError(f"its export does not give the model's scores (they are {error:.0%} off)")
+
+
+def _encoder_digest(model: Any) -> str:
+    weights = fingerprint(model.encoder.state_dict()), fingerprint(model.low_rank.state_dict())
+    config = model.config
+    settings = [config.encoder_config, config.pooled_layers, config.trained_layers, min(config.window, 32)]
+    return hashlib.sha256(json.dumps([EXPORT_VERSION, weights, settings], sort_keys=True).encode()).hexdigest()
+
+
+def _borrow_encoder(origin: Path, folder: Path) -> None:
+    for name in (ENCODER, ENCODER_WEIGHTS):
+        if (origin / name).exists():
+            try:
+                os.link(origin / name, folder / name)
+            except OSError:
+                shutil.copyfile(origin / name, folder / name)
+
+
+def _relative_error(model: Any, export: OnnxParser) -> float:
+    """On a batch of another shape than the traced one, with padding."""
+    ids = probe_ids(model, windows=3, subwords=12).numpy()[:, None]
+    words = ids.shape[2] - 2
+    word_mask = np.arange(words) < np.array([[words], [words - 1], [words]])
+    batch = {
+        "input_ids": ids,
+        "attention_mask": np.ones_like(ids),
+        "word_ids": np.pad(word_mask * np.arange(1, words + 1), ((0, 0), (1, 1)))[:, None],
+        "word_mask": word_mask,
+        "upos_ids": word_mask * np.arange(words),
+    }
+    heads = np.zeros_like(batch["upos_ids"])
+    pairs = [
+        (scores.arcs[:, :-1, :-1], scores.relations_for(heads)[:, :-1])
+        for scores in (model.score(batch), export.score(batch))
+    ]
+    errors = [
+        np.linalg.norm(found - wanted) / (np.linalg.norm(wanted) + 1e-6) for wanted, found in zip(*pairs, strict=True)
+    ]
+    return float(np.max(errors))

@@ -1,0 +1,152 @@
+"""Traces a parser into three graphs: its encoder, its scores of arcs and tags, and its scores of relations."""
+
+from __future__ import annotations
+
+import copy
+import io
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import onnx
+import torch
+from torch import Tensor, nn
+from transformers import AttentionInterface
+
+from ...model.word_encoder import subword_vectors, updated_maps
+from .operators import InputRange, Int8Embedding, Int8Linear, RowQuantiser, fused_attention
+
+_LEAST_INT8_SIZE = 128
+"""Narrower maps stay in float32: rounding them would cost more time than it saves."""
+
+_LEAST_INT8_ENTRIES = 4096
+_ATTENTION = "iwrkd_fused"
+_FUSABLE = ("bert", "camembert", "distilbert", "electra", "roberta", "xlm-roberta")
+
+AttentionInterface.register(_ATTENTION, fused_attention)
+
+
+def probe_ids(model: Any, *, windows: int, subwords: int) -> Tensor:
+    """Windows of random subwords. The channels that stand out are the same in any text, so no text is needed."""
+    splitter = model.splitter
+    (frame,) = splitter.split([["a"]])[0]
+    shape = windows, min(subwords, model.config.window)
+    ids = torch.randint(splitter.backend.get_vocab_size(), shape, generator=torch.Generator().manual_seed(subwords))
+    ids[ids == splitter.pad_id] = splitter.unknown_id
+    ids[:, 0], ids[:, -1] = frame.input_ids[0], frame.input_ids[-1]
+    return ids
+
+
+def write_encoder(model: Any, path: Path) -> None:
+    """`input_ids` [windows, subwords], without padding, to `vectors` [windows, subwords, size]."""
+    graph = _traced(
+        _Encoder(_int8_encoder(model), model.config.pooled_layers),
+        {"input_ids": (probe_ids(model, windows=2, subwords=7), "windows", "subwords")},
+        {"vectors": ("windows", "subwords")},
+    )
+    onnx.save(graph, path, save_as_external_data=True, location=f"{path.name}_data", size_threshold=1 << 16)
+
+
+def write_scorers(model: Any, arcs_path: Path, relations_path: Path) -> None:
+    """The two float32 graphs above the encoder. `docs/performance.md` lists their inputs and outputs."""
+    scorer, words = _ArcScorer(model.network), ("batch", "words")
+    inputs = {
+        "word_vectors": (torch.zeros(2, 5, model.vector_size), *words),
+        "upos_ids": (torch.ones(2, 5, dtype=torch.int64), *words),
+        "word_mask": (torch.ones(2, 5, dtype=torch.bool), *words),
+    }
+    outputs = {"states": ("batch", "nodes"), "arc_scores": ("batch", "nodes", "nodes")}
+    onnx.save(
+        _traced(scorer, inputs, outputs | ({"upos_scores": words} if model.config.tagger_size else {})), arcs_path
+    )
+    with torch.no_grad():
+        states = scorer(*(example for example, *_ in inputs.values()))[0]
+    inputs = {"states": (states, "batch", "nodes"), "heads": (torch.zeros(2, 5, dtype=torch.int64), *words)}
+    onnx.save(_traced(_RelationScorer(model.network.relations), inputs, {"relation_scores": words}), relations_path)
+
+
+def _int8_encoder(model: Any) -> nn.Module:
+    """A copy of the encoder with its low-rank updates merged, its wide maps in int8 and its attention fused."""
+    shared = {id(weight): weight for weight in (*model.encoder.parameters(), *model.low_rank.parameters())}
+    encoder = copy.deepcopy(model.encoder, shared)
+    for linear, update in zip(updated_maps(encoder, model.config), model.low_rank, strict=True):
+        linear._forward_hooks.clear()
+        linear.weight = nn.Parameter((linear.weight + update.up @ update.down.weight).detach(), requires_grad=False)
+
+    quantisers = _quantisers(encoder, probe_ids(model, windows=8, subwords=32))
+    for name, module in list(encoder.named_modules()):
+        if module in quantisers:
+            encoder.set_submodule(name, Int8Linear(module, quantisers[module]))
+        elif type(module) is nn.Embedding and module.num_embeddings >= _LEAST_INT8_ENTRIES:
+            encoder.set_submodule(name, Int8Embedding(module))
+    fusable = encoder.config.model_type in _FUSABLE and not getattr(encoder.config, "is_decoder", False)
+    encoder.config._attn_implementation = _ATTENTION if fusable else "eager"
+    return encoder
+
+
+def _quantisers(encoder: nn.Module, ids: Tensor) -> dict[nn.Module, RowQuantiser]:
+    """One for each wide linear map, fitted to what it reads from `ids`. Maps that read the same share theirs."""
+    found: dict[nn.Module, RowQuantiser] = {}
+    last: list[Any] = [None, None]
+
+    def fit(module: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+        if last[0] is not inputs[0]:
+            last[:] = inputs[0], RowQuantiser(InputRange.of(inputs[0].flatten(0, -2)))
+        found.setdefault(module, last[1])
+
+    wide = [m for m in encoder.modules() if type(m) is nn.Linear and m.in_features >= _LEAST_INT8_SIZE]
+    hooks = [module.register_forward_pre_hook(fit) for module in wide]
+    with torch.no_grad():
+        encoder(input_ids=ids)
+    for hook in hooks:
+        hook.remove()
+    return found
+
+
+def _traced(module: nn.Module, inputs: Mapping[str, Any], outputs: Mapping[str, tuple[str, ...]]) -> onnx.ModelProto:
+    """`inputs` gives for each name an example and then, like `outputs`, the names of the axes that vary."""
+    axes = {name: spec[1:] for name, spec in inputs.items()} | dict(outputs)
+    written = io.BytesIO()
+    with warnings.catch_warnings(), torch.no_grad():
+        warnings.simplefilter("ignore")  # the tracer's doubts are settled by comparing its result with the model
+        torch.onnx.export(
+            module.eval(),
+            tuple(spec[0] for spec in inputs.values()),
+            written,  # type: ignore[arg-type]
+            input_names=list(inputs),
+            output_names=list(outputs),
+            dynamic_axes={name: dict(enumerate(names)) for name, names in axes.items()},
+            opset_version=17,
+            dynamo=False,
+        )
+    return onnx.load_from_string(written.getvalue())
+
+
+class _Encoder(nn.Module):
+    def __init__(self, encoder: nn.Module, pooled_layers: int) -> None:
+        super().__init__()
+        self.encoder, self.pooled_layers = encoder, pooled_layers
+
+    def forward(self, input_ids: Tensor) -> Tensor:
+        return subword_vectors(self.encoder, input_ids, None, pooled_layers=self.pooled_layers)
+
+
+class _ArcScorer(nn.Module):
+    def __init__(self, network: Any) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, vectors: Tensor, upos_ids: Tensor, word_mask: Tensor) -> tuple[Tensor, ...]:
+        states, tags = self.network(vectors, upos_ids, word_mask)
+        return states, self.network.arcs.all_pairs(states), *([] if tags is None else [tags])
+
+
+class _RelationScorer(nn.Module):
+    def __init__(self, scorer: Any) -> None:
+        super().__init__()
+        self.scorer = scorer
+
+    def forward(self, states: Tensor, heads: Tensor) -> Tensor:
+        scores: Tensor = self.scorer.chosen_pairs(states, heads)
+        return scores

@@ -1,0 +1,79 @@
+"""Finds a checkpoint's export, beside it or in the cache, and makes it the first time."""
+
+from __future__ import annotations
+
+import json
+import logging
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from ...data.outputs import cache_folder
+from ...model.errors import IWRKDError
+from ..bundled import load_model
+from ..digests import checkpoint_digest, file_digest
+from .layout import EXPORT_VERSION, MANIFEST, SUBFOLDER
+
+_LEAST_ADDRESS_SPACE = 8 * 10**9
+
+logger = logging.getLogger(__name__)
+
+
+def export_folder(location: str) -> Path:
+    """A whole export of the checkpoint in the folder or with the Hub id `location`, as that checkpoint is now."""
+    digest = checkpoint_digest(location)
+    cached = cache_folder("onnx") / f"{EXPORT_VERSION}-{digest[:32]}"
+    for folder in (Path(location) / SUBFOLDER, cached):
+        if _is_export_of(folder, digest):
+            return folder
+
+    from filelock import FileLock
+
+    _check_address_space()
+    cached.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(cached.parent / "lock"):  # processes that start together export once
+        if not _is_export_of(cached, digest):
+            from .export import write_export
+
+            model = load_model(location)
+            logger.info("exporting the model for ONNX Runtime; this happens once")
+            for stale in (cached, *cached.parent.glob(".partial-*")):
+                shutil.rmtree(stale, ignore_errors=True)
+            manifests = {folder: _manifest(folder) for folder in cached.parent.iterdir()}
+            encoders = {found["encoder"]: path for path, found in manifests.items() if found and _is_whole(path, found)}
+            write_export(model, cached, checkpoint=digest, encoders=encoders)
+    return cached
+
+
+def _check_address_space() -> None:
+    """An export that runs into the limit leaves too little room for PyTorch to take over, so it is not begun."""
+    if sys.platform != "win32":
+        import resource
+
+        if 0 <= resource.getrlimit(resource.RLIMIT_AS)[0] < _LEAST_ADDRESS_SPACE:
+            raise IWRKDError("it is not exported while this process is limited to under 8 GB of address space")
+
+
+def _is_export_of(folder: Path, digest: str) -> bool:
+    manifest = _manifest(folder)
+    if not manifest or manifest["checkpoint"] != digest:
+        return False
+    if not (is_whole := _is_whole(folder, manifest)):
+        logger.warning("%s: this export is damaged, and is not used", folder)
+    return is_whole
+
+
+def _manifest(folder: Path) -> dict[str, Any] | None:
+    try:
+        manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
+    except (OSError, ValueError):
+        return None
+    keys = {"checkpoint", "encoder", "splitter", "config", "files"}
+    fits = isinstance(manifest, dict) and manifest.get("export_version") == EXPORT_VERSION and keys <= set(manifest)
+    return manifest if fits else None
+
+
+def _is_whole(folder: Path, manifest: dict[str, Any]) -> bool:
+    files = {folder / Path(name).name: digest for name, digest in manifest["files"].items()}
+    return all(path.is_file() and file_digest(path) == digest for path, digest in files.items())

@@ -1,0 +1,1 @@
+"""The one flat folder that travels with a checkpoint as its remote code."""

@@ -1,0 +1,1 @@
+"""Learning a language's word order, and moving source trees into it."""
