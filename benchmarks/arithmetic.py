@@ -11,7 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from modeling_iwrkd import load_parser
 from modeling_iwrkd.conllu.sentence import Sentence
-from modeling_iwrkd.inference.onnx.runtime import session
+from modeling_iwrkd.inference.onnx.sessions import session
 from modeling_iwrkd.inference.ranks import own_cores
 from modeling_iwrkd.model.parsing import subword_counts
 

@@ -16,7 +16,8 @@ from modeling_iwrkd.data.treebanks import read_split
 from modeling_iwrkd.inference.bundled import model_location
 from modeling_iwrkd.inference.chunks import ParseOptions, start_chunk
 from modeling_iwrkd.inference.onnx.layout import ENCODER
-from modeling_iwrkd.inference.onnx.runtime import OnnxParser, session
+from modeling_iwrkd.inference.onnx.runtime import OnnxParser
+from modeling_iwrkd.inference.onnx.sessions import session
 from modeling_iwrkd.inference.onnx.store import export_folder
 
 OPERATORS = {
@@ -44,15 +45,15 @@ def main() -> None:
     folder = export_folder(model_location(None))
     parser: Any = OnnxParser(folder)
     with tempfile.TemporaryDirectory() as scratch:
-        parser._encoder = session(folder / ENCODER, profile=Path(scratch, "profile"))
-        parser._encoder.run = clocked("encoder", parser._encoder.run)
+        parser.encoder._graph = session(folder / ENCODER, profile=Path(scratch, "profile"))
+        parser.encoder._graph.run = clocked("encoder", parser.encoder._graph.run)
         for graph in (parser._arcs, parser._relations):
             graph.run = clocked("tagger, BiLSTM and scorers, in float32", graph.run)
         parser.splitter.split = clocked("splitting into subwords", parser.splitter.split)
         start = time.perf_counter()
         start_chunk(parser, read_split("en_ewt:dev[:700]", wanted=[]).sentences, ParseOptions())()
         total = time.perf_counter() - start
-        events = json.loads(Path(parser._encoder.end_profiling()).read_text())
+        events = json.loads(Path(parser.encoder._graph.end_profiling()).read_text())
     encoder, parts = seconds.pop("encoder"), {}
     for part, names in OPERATORS.items():
         parts[part] = sum(event["dur"] for event in events if event.get("args", {}).get("op_name") in names) / 1e6

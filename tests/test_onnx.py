@@ -88,12 +88,12 @@ def test_int8_vectors_are_near_torchs_and_the_same_bits_in_any_batch(new_parser,
         return model.splitter.pad(model.splitter.split(sentences)) | {"word_mask": mask}
 
     together = batch(WORDS[:-1])
-    found, mask = export.word_vectors(together), together.pop("word_mask")
+    found, mask = export.encoder.word_vectors(together), together.pop("word_mask")
     with torch.no_grad():
         wanted = model.encode_words(**{k: torch.from_numpy(v) for k, v in together.items()}, words=40).numpy()
     assert 0 < np.abs(found - wanted)[mask].mean() < 0.02
     for words, vectors in zip(WORDS[:-1], found, strict=True):
-        assert np.array_equal(export.word_vectors(batch([words]))[0], vectors[: len(words)])
+        assert np.array_equal(export.encoder.word_vectors(batch([words]))[0], vectors[: len(words)])
 
 
 def test_int8_weights_cannot_overflow_a_16_bit_sum_of_two_products():

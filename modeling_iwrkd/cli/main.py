@@ -15,8 +15,9 @@ from typing import NoReturn
 from ..model.errors import IWRKDError
 from .arguments import command_line
 
-_MODULES = {"parse": "parse", "order": "order", "experiment": "studies", "report": "studies"}
-_MODULES |= {"evaluate": "measures", "ttr": "measures"}
+_MODULES = dict.fromkeys(("train", "adapt", "suggest"), "learning") | dict.fromkeys(("export", "push"), "sharing")
+_MODULES |= dict.fromkeys(("experiment", "report"), "studies") | dict.fromkeys(("evaluate", "ttr"), "measures")
+"""A command that is not here has a module of its own name. Each imports what it needs when it runs."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -24,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = command_line().parse_args(arguments)
     try:
         with _messages_on_stderr():
-            module = import_module(f"{__package__}.{_MODULES.get(options.command, 'commands')}")
+            module = import_module(f"{__package__}.{_MODULES.get(options.command, options.command)}")
             getattr(module, options.command)(options)
             sys.stdout.flush()
     except IWRKDError as error:

@@ -44,6 +44,7 @@ class IWRKDConfig(_VersionedConfig):
         window: Subwords in one pass of the encoder. Longer sentences go through overlapping windows.
         pooled_layers: A subword's vector is the mean of this many top layers. With 0 it is its input embedding.
         pooling: A word's vector is its `first` subword's, or the `mean` of all.
+        transliterate: Whether the encoder gets Latin letters in place of characters that its vocabulary lacks.
         encoder_training: `frozen`, `low-rank` (updates of size `rank` to its linear maps) or `full`.
         trained_layers: How many top layers train. 0 means all, and with `full` the embeddings too.
         positions: What becomes of the encoder's position embeddings; see `set_positions`.
@@ -75,6 +76,7 @@ class IWRKDConfig(_VersionedConfig):
     window: int = 512
     pooled_layers: int = 1
     pooling: str = "first"
+    transliterate: bool = False
     encoder_training: str = "full"
     trained_layers: int = 0
     rank: int = 8

@@ -117,6 +117,7 @@ class EncoderModel(CheckedModel):
                 unknown_id=tokenizer.unk_token_id,
                 window=self.config.window,
                 pooling=self.config.pooling,
+                transliterate=self.config.transliterate,
             )
         return self._splitter
 

@@ -8,6 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .errors import IWRKDError
+
+try:
+    from anyascii import anyascii
+
+    HAS_ANYASCII = True
+except ImportError:
+    HAS_ANYASCII = False
+
 MAX_WORDS = 2000
 """The longest sentence that is parsed. Arc scores grow with its square."""
 
@@ -26,10 +35,14 @@ class Window(NamedTuple):
 class SubwordSplitter:
     """Turns sentences into windows of subwords, such that every word has at least one subword of its own.
 
-    `backend` is a `tokenizers.Tokenizer`. Words are split one by one, so none can run into its neighbour.
+    `backend` is a `tokenizers.Tokenizer`. Words are split one by one, so none can run into its neighbour. With
+    `transliterate`, the encoder gets Latin letters in place of characters that its vocabulary lacks.
     """
 
-    def __init__(self, backend: Any, *, pad_id: int, unknown_id: int, window: int, pooling: str) -> None:
+    def __init__(
+        self, backend: Any, *, pad_id: int, unknown_id: int, window: int, pooling: str, transliterate: bool = False
+    ) -> None:
+        self.transliterate = transliterate
         self.backend, self.pad_id, self.unknown_id, self.pooling = backend, pad_id, unknown_id, pooling
         probe = self._encode(["a"], add_special_tokens=True)[0]
         inside = [place for place, special in enumerate(probe.special_tokens_mask) if not special]
@@ -70,12 +83,28 @@ class SubwordSplitter:
         return list(self.backend.encode_batch(texts, add_special_tokens=add_special_tokens))
 
     def _own_pieces(self, text: str, ids: list[int]) -> list[int]:
+        if self.transliterate and self.unknown_id in ids:
+            text = self._readable(text)
+            ids = self._encode([" " + text])[0].ids
         if not self._special_ids.isdisjoint(ids):  # spelled like [SEP] or <pad>, yet an ordinary word
             spelled = self._encode([" " + " ".join(text)])[0].ids
             ids = [piece for piece in spelled if piece not in self._special_ids]
         if self._blank_ids.issuperset(ids):
             return [self.unknown_id]
         return ids[:_MAX_PIECES]
+
+    def _readable(self, word: str) -> str:
+        """A word that is mostly unreadable is transliterated whole, so that it stays in one script."""
+        if not HAS_ANYASCII:
+            raise IWRKDError("this text has characters that the encoder reads only in Latin: pip install anyascii")
+        cased = self._encode([form for letter in word for form in (letter, letter.lower())])
+        known = [self.unknown_id not in encoding.ids for encoding in cased]
+        if 2 * sum(known[::2]) <= len(word) and 2 * sum(known[1::2]) <= len(word):
+            return anyascii(word)
+        return "".join(
+            letter if as_it_is else letter.lower() if lowered else anyascii(letter)
+            for letter, as_it_is, lowered in zip(word, known[::2], known[1::2], strict=True)
+        )
 
     def _windows(self, words: list[list[int]]) -> list[Window]:
         ids = [piece for pieces in words for piece in pieces]

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from .segment_conventions import conventions_for
+from .segment_protocol import Token
 from .segment_unicode import sentence_starts, word_spans
 
 Span = tuple[int, int]
@@ -19,6 +20,18 @@ _PARAGRAPH_END = re.compile(rf"{_BREAK}[^\S\r\n]*{_BREAK}|\u2029")
 SPACE = re.compile(r"[\s\x00-\x08\x0e-\x1b\x7f]")
 _CLOSERS = frozenset("\"'”’»)]}」』）")
 _UNSPACED_ENDS = frozenset("。！？｡")
+
+
+class RuleSegmenter:
+    """The `Segmenter` that needs no training. It gives no multiword tokens."""
+
+    def segment(
+        self, text: str, *, language: str | None = None, letters: str = "", one_sentence: bool = False
+    ) -> list[list[Token]]:
+        sentences = [
+            [Token(*span, (text[slice(*span)],)) for span in spans] for spans in segment(text, language=language)
+        ]
+        return [[token for tokens in sentences for token in tokens]] if one_sentence and sentences else sentences
 
 
 def segment(text: str, *, language: str | None = None) -> list[list[Span]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from .drawing import draw_svg
@@ -17,7 +17,12 @@ class Tree:
         upos: The tags that were given, and the model's own where none was.
         heads: 1-based; 0 is the root.
         confidences: The probability that both the head and the relation are right.
-        offsets: Start and end of each word in the text that it came from, if it came from text.
+        offsets: Start and end of each word in the text that it came from, if it came from text. The words of a
+            multiword token all have that token's.
+        lemmas: None from a model that has no lemmas, and `_` for a word whose lemma it cannot tell. So for `features`.
+        features: As CoNLL-U writes them, such as `Number=Sing|Person=3`.
+        multiword_tokens: The first and the last word of each, 1-based, and its form.
+        columns: The output of any further head, by its name.
     """
 
     words: list[str]
@@ -26,11 +31,23 @@ class Tree:
     relations: list[str]
     confidences: list[float]
     offsets: list[tuple[int, int]] | None = None
+    lemmas: list[str] | None = None
+    features: list[str] | None = None
+    multiword_tokens: list[tuple[int, int, str]] = field(default_factory=list)
+    columns: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def tokens(self) -> list[str]:
+        """The surface tokens: "au" where `words` has "à" and "le"."""
+        tokens = list(self.words)
+        for first, last, form in reversed(self.multiword_tokens):
+            tokens[first - 1 : last] = [form]
+        return tokens
 
     @classmethod
     def from_dict(cls, sentence: Mapping[str, Any]) -> Tree:
         """The tree of one sentence of the pipeline's output."""
-        return cls(**{field.name: sentence[field.name] for field in fields(cls) if field.name in sentence})
+        return cls(**{part.name: sentence[part.name] for part in fields(cls) if part.name in sentence})
 
     def to_conllu(self) -> Any:
         """A `conllu.TokenList`. Its `serialize()` gives CoNLL-U."""

@@ -7,9 +7,10 @@ import json
 import logging
 import zlib
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 from accelerate import PartialState
@@ -20,11 +21,15 @@ from torch import Tensor
 from tqdm.auto import tqdm
 
 from ..data.outputs import cache_folder, whole_file
-from ..model.encoding import length_batches
+from ..inference.ranks import own_threads
+from ..model.encoding import Window, length_batches, padded
 from ..model.errors import InputError
 from ..model.parsing import BATCH_SUBWORDS, subword_counts
 from ..model.storage import fingerprint
 from .sampling import Row
+
+if TYPE_CHECKING:
+    from ..inference.onnx.encoder import OnnxEncoder
 
 _SHARD_SENTENCES = 1024
 
@@ -35,12 +40,14 @@ class VectorCache:
     """Shards of vectors, each named by a digest of the encoder, its settings and the very subwords that it read.
 
     A shard appears whole or not at all and carries a checksum, so runs can share a cache, and a kill costs one shard.
-    Processes that want the same shards divide the work.
+    Processes that want the same shards divide the work. With a `precision` of int8, ONNX Runtime encodes, which on
+    a CPU is about three times as fast and gives the vectors that `parse` computes there.
     """
 
     def __init__(self, model: Any, *, precision: torch.dtype, state: PartialState | None = None) -> None:
         self.model, self.precision, self.state = model, precision, state
         self._is_writable = True
+        self._int8: OnnxEncoder | None = None
         encoder = {key: value for key, value in model.config.encoder_config.items() if key != "transformers_version"}
         weights = fingerprint(model.encoder.state_dict()), fingerprint(model.low_rank.state_dict())
         self._identity = json.dumps([encoder, weights, model.config.pooled_layers, str(precision)], sort_keys=True)
@@ -87,6 +94,8 @@ class VectorCache:
                 logger.warning("%s; going on without the cache, whose folder IWRKD_CACHE sets", error)
 
     def _encoded(self, windows: list[Any], sizes: list[int]) -> Tensor:
+        if self.precision == torch.int8:
+            return self._encoded_in_int8(windows, sizes)
         model, device = self.model, self.model.device
         found: dict[int, Tensor] = {}
         mixed = torch.autocast(device.type, self.precision, enabled=self.precision != torch.float32)
@@ -96,6 +105,23 @@ class VectorCache:
                 inputs = {name: torch.from_numpy(array).to(device) for name, array in batch.items()}
                 vectors = model.encode_words(**inputs, words=max(sizes[place] for place in places)).half().cpu()
                 found |= {place: row[: sizes[place]] for place, row in zip(places, vectors, strict=True)}
+        return torch.cat([found[place] for place in range(len(windows))])
+
+    def _encoded_in_int8(self, windows: list[list[Window]], sizes: list[int]) -> Tensor:
+        from ..inference.onnx.encoder import OnnxEncoder
+        from ..inference.onnx.store import encoder_folder
+
+        encoder = self._int8 = self._int8 or OnnxEncoder(encoder_folder(self.model))
+
+        def encoded(places: list[int]) -> dict[int, Tensor]:
+            batch = self.model.splitter.pad([windows[place] for place in places])
+            batch["word_mask"] = padded([[True] * sizes[place] for place in places], dtype=bool)
+            vectors = torch.from_numpy(encoder.word_vectors(batch)).half()
+            return {place: row[: sizes[place]] for place, row in zip(places, vectors, strict=True)}
+
+        with ThreadPoolExecutor(own_threads()) as pool:
+            batches = pool.map(encoded, length_batches(subword_counts(windows), budget=BATCH_SUBWORDS))
+            found = {place: vectors for batch in batches for place, vectors in batch.items()}
         return torch.cat([found[place] for place in range(len(windows))])
 
 

@@ -16,7 +16,7 @@ from ...model.errors import IWRKDError
 from ...model.storage import fingerprint, staged
 from ..digests import file_digest
 from .graphs import probe_ids, write_encoder, write_scorers
-from .layout import ARCS, ENCODER, ENCODER_WEIGHTS, EXPORT_VERSION, MANIFEST, RELATIONS, TOKENIZER
+from .layout import ARCS, ENCODER, ENCODER_VERSION, ENCODER_WEIGHTS, EXPORT_VERSION, MANIFEST, RELATIONS, TOKENIZER
 from .runtime import OnnxParser
 
 _GREATEST_ERROR = 0.25
@@ -29,13 +29,13 @@ def write_export(model: Any, folder: Path, *, checkpoint: str, encoders: Mapping
     `encoders` are earlier exports by their encoder's digest. One that fits lends its files, so that an adapted model
     takes seconds and a few megabytes.
     """
-    config, splitter, encoder = model.config, model.splitter, _encoder_digest(model)
+    config, splitter, encoder = model.config, model.splitter, encoder_digest(model)
     manifest = {
         "export_version": EXPORT_VERSION,
         "checkpoint": checkpoint,
         "encoder": encoder,
         "splitter": {"pad_id": splitter.pad_id, "unknown_id": splitter.unknown_id}
-        | {"window": config.window, "pooling": config.pooling},
+        | {"window": config.window, "pooling": config.pooling, "transliterate": config.transliterate},
         "config": json.loads(config.to_json_string(use_diff=False)),
     }
     with staged(folder) as stage:
@@ -58,11 +58,12 @@ def write_export(model: Any, folder: Path, *, checkpoint: str, encoders: Mapping
             raise IWRKDError(f"its export does not give the model's scores (they are {error:.0%} off)")
 
 
-def _encoder_digest(model: Any) -> str:
+def encoder_digest(model: Any) -> str:
+    """Of all that decides the encoder's graph."""
     weights = fingerprint(model.encoder.state_dict()), fingerprint(model.low_rank.state_dict())
     config = model.config
     settings = [config.encoder_config, config.pooled_layers, config.trained_layers, min(config.window, 32)]
-    return hashlib.sha256(json.dumps([EXPORT_VERSION, weights, settings], sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(json.dumps([ENCODER_VERSION, weights, settings], sort_keys=True).encode()).hexdigest()
 
 
 def _borrow_encoder(origin: Path, folder: Path) -> None:

@@ -3,6 +3,9 @@
 EXPORT_VERSION = 1
 """Raised when the graphs or the config's fields change. An export of another version is made again."""
 
+ENCODER_VERSION = 1
+"""Raised when the encoder's graph changes, so that no export borrows an older one."""
+
 MANIFEST = "manifest.json"
 TOKENIZER = "tokenizer.json"
 ENCODER, ENCODER_WEIGHTS = "encoder.onnx", "encoder.onnx_data"

@@ -6,14 +6,18 @@ import json
 import logging
 import shutil
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...data.outputs import cache_folder
 from ...model.errors import IWRKDError
 from ..bundled import load_model
 from ..digests import checkpoint_digest, file_digest
 from .layout import EXPORT_VERSION, MANIFEST, SUBFOLDER
+
+if TYPE_CHECKING:
+    from ...model.modeling_parser import IWRKDForDependencyParsing
 
 _LEAST_ADDRESS_SPACE = 8 * 10**9
 
@@ -23,11 +27,27 @@ logger = logging.getLogger(__name__)
 def export_folder(location: str) -> Path:
     """A whole export of the checkpoint in the folder or with the Hub id `location`, as that checkpoint is now."""
     digest = checkpoint_digest(location)
-    cached = cache_folder("onnx") / f"{EXPORT_VERSION}-{digest[:32]}"
+    cached = _cached(digest)
     for folder in (Path(location) / SUBFOLDER, cached):
         if _is_export_of(folder, digest):
             return folder
 
+    return _exported(cached, digest, lambda: load_model(location))
+
+
+def encoder_folder(model: IWRKDForDependencyParsing) -> Path:
+    """An export that has the encoder of `model`. One that `parse` has made of any model on that encoder will do."""
+    from .export import encoder_digest
+
+    digest = encoder_digest(model)
+    return _encoders().get(digest) or _exported(_cached(digest), digest, lambda: model)
+
+
+def _cached(digest: str) -> Path:
+    return cache_folder("onnx") / f"{EXPORT_VERSION}-{digest[:32]}"
+
+
+def _exported(cached: Path, digest: str, load: Callable[[], IWRKDForDependencyParsing]) -> Path:
     from filelock import FileLock
 
     _check_address_space()
@@ -36,14 +56,18 @@ def export_folder(location: str) -> Path:
         if not _is_export_of(cached, digest):
             from .export import write_export
 
-            model = load_model(location)
+            model = load()
             logger.info("exporting the model for ONNX Runtime; this happens once")
             for stale in (cached, *cached.parent.glob(".partial-*")):
                 shutil.rmtree(stale, ignore_errors=True)
-            manifests = {folder: _manifest(folder) for folder in cached.parent.iterdir()}
-            encoders = {found["encoder"]: path for path, found in manifests.items() if found and _is_whole(path, found)}
-            write_export(model, cached, checkpoint=digest, encoders=encoders)
+            write_export(model, cached, checkpoint=digest, encoders=_encoders())
     return cached
+
+
+def _encoders() -> dict[str, Path]:
+    """The whole exports in the cache, by their encoder's digest."""
+    manifests = {folder: _manifest(folder) for folder in cache_folder("onnx").glob("[!.]*")}
+    return {found["encoder"]: path for path, found in manifests.items() if found and _is_whole(path, found)}
 
 
 def _check_address_space() -> None:

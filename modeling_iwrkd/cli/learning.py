@@ -1,0 +1,31 @@
+"""`iwrkd train`, `iwrkd adapt` and `iwrkd suggest`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+
+def train(options: Namespace) -> None:
+    from ..training.run import train
+
+    results = train(
+        train=options.train,
+        dev=options.dev,
+        target=options.target,
+        output=options.output,
+        recipe=options.recipe,
+        profile=options.profile,
+        seed=options.seed,
+        overrides=dict(options.set),
+        resume=options.resume,
+    )
+    for result in results:
+        print(f"{result['name']} {result['split'] or 'dev'}: UAS {result['uas']:.2f}, LAS {result['las']:.2f}")
+
+
+def adapt(options: Namespace) -> None:
+    from ..training.adaptation import adapt
+
+    names = ("model", "gold", "source", "format", "language", "seed")
+    passed = {name: getattr(options, name) for name in names}
+    print(adapt(options.target, options.output, settings=dict(options.set), **passed))

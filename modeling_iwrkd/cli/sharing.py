@@ -1,0 +1,31 @@
+"""`iwrkd export` and `iwrkd push`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from pathlib import Path
+
+from ..model.errors import IWRKDError
+
+
+def export(options: Namespace) -> None:
+    from ..data.outputs import check_is_new
+    from ..hub.export import export_model
+
+    check_is_new(Path(options.output))
+    export_model(options.model, Path(options.output), compact=options.compact, onnx=options.onnx)
+
+
+def push(options: Namespace) -> None:
+    from ..inference.bundled import load_model
+
+    model = load_model(options.model)
+    try:
+        commit = model.push_to_hub(options.repo_id, private=options.private or None)
+    except IWRKDError:
+        raise
+    except Exception as error:
+        reason = " ".join(str(error).split())[:300]
+        advice = "check the name and the connection, and log in with `hf auth login`"
+        raise IWRKDError(f"{options.repo_id}: the upload failed ({reason}); {advice}") from error
+    print(commit.repo_url)

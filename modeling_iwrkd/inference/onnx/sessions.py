@@ -1,0 +1,30 @@
+"""Opens and runs a graph."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+
+def session(graph: Path | bytes, *, profile: Path | None = None) -> onnxruntime.InferenceSession:
+    """A session that runs on the thread that calls it."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False  # it would keep a plan for every shape that it has seen
+    options.log_severity_level = 4  # errors arrive as exceptions
+    if profile is not None:
+        options.enable_profiling, options.profile_file_prefix = True, str(profile)
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def run(graph: onnxruntime.InferenceSession, inputs: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The outputs by name. Of `inputs`, the graph gets those that it asks for."""
+    try:
+        outputs = graph.run(None, {wanted.name: inputs[wanted.name] for wanted in graph.get_inputs()})
+    except Exception as error:
+        if "bad_alloc" in str(error) or "Failed to allocate" in str(error):
+            raise MemoryError(str(error)) from error
+        raise
+    return {output.name: value for output, value in zip(graph.get_outputs(), outputs, strict=True)}
