@@ -6,7 +6,6 @@ import json
 import logging
 from argparse import Namespace
 from collections.abc import Iterator
-from typing import Any
 
 from ..analysis.richness import line_tokens, richness
 from ..conllu.reader import conllu_sentences, read_conllu
@@ -57,5 +56,5 @@ def _tokens(path: str, options: Namespace) -> Iterator[str]:
     return line_tokens((line for _, line in lines), language=options.language)
 
 
-def _shown(value: Any, style: str) -> str:
+def _shown(value: float | None, style: str) -> str:
     return "-" if value is None else format(value, style) if isinstance(value, float) else str(value)

@@ -18,6 +18,8 @@ class Word(NamedTuple):
     upos: str | None
     head: int
     relation: str
+    lemma: str = "_"
+    features: str = "_"
 
 
 def running_words(rows: Iterable[Mapping[str, Any]]) -> list[Word]:
