@@ -5,11 +5,15 @@ from __future__ import annotations
 import argparse
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from .. import __version__
 
+if TYPE_CHECKING:
+    from ..data.inputs import InputOptions
+
 _TREEBANK = "T is a file, a folder or a treebank's name such as en_ewt. T:dev names a split, T:dev[:100] a part of it."
-_FORMATS = ("auto", "conllu", "tokens", "text")
+_FORMATS = ("auto", "conllu", "tokens", "lines", "text", "elan", "flex")
 _STUDIES = ("cross-lingual", "positional-encoding", "glue-permutation")
 
 
@@ -24,20 +28,21 @@ def command_line() -> argparse.ArgumentParser:
     def command(name: str, summary: str, epilog: str | None = None) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, epilog=epilog, allow_abbrev=False)
 
-    parse = command("parse", "give trees to text or CoNLL-U")
+    parse = command("parse", "give trees to text, CoNLL-U, or the texts of ELAN and FLEx")
     parse.add_argument("inputs", nargs="*", default=["-"], metavar="INPUT", help="files or folders (default: stdin)")
     _add_model(parse)
     _add_input_format(parse)
     parse.add_argument("--output", metavar="PATH", help="a file, or a folder for folders (default: stdout)")
-    parse.add_argument(
-        "--backend", choices=("auto", "torch", "onnx"), default="auto", help="auto takes onnx on a CPU, if installed"
-    )
+    _add_backend(parse)
     parse.add_argument("--device", metavar="D", help="such as cuda (default: cpu)")
     parse.add_argument("--batch-size", type=_positive, metavar="N", help="the most sentences in one batch")
     parse.add_argument("--workers", type=_positive, default=1, metavar="N", help="processes, each with its own model")
-    parse.add_argument("--retag", action="store_true", help="replace given tags with the model's")
+    parse.add_argument("--retag", action="store_true", help="replace given tags with the model's, but for corrections")
     parse.add_argument("--keep-heads", action="store_true", help="keep the heads and relations that are filled in")
     parse.add_argument("--confidence", action="store_true", help="write each arc's probability to MISC")
+    _add_text_options(parse)
+    _add_lexicon(parse)
+    parse.add_argument("--fill", action="store_true", help="in CoNLL-U input, fill LEMMA and FEATS where they are _")
 
     train = command("train", "train a parser on treebanks", _TREEBANK)
     train.add_argument("--train", nargs="+", action="extend", required=True, metavar="T", help="source trees")
@@ -50,16 +55,34 @@ def command_line() -> argparse.ArgumentParser:
     train.add_argument("--profile", choices=("paper", "cpu", "smoke"), help="default: paper with a GPU, else cpu")
     _add_run_options(train)
     train.add_argument("--resume", action="store_true", help="go on with the run in the output folder")
+    _add_licence(train)
 
-    adapt = command("adapt", "adapt a parser to a language's word order", _TREEBANK)
-    adapt.add_argument("--target", required=True, metavar="T", help="a few hundred sentences, tagged or not")
+    adapt = command("adapt", "adapt a parser to a language, from text, a word list or trees", _TREEBANK)
+    adapt.add_argument("--target", metavar="T", help="text of the language, tagged or not")
     adapt.add_argument("--gold", metavar="T", help="trees of the language, from 10 upward; _ is an unknown head")
     _add_model(adapt)
     adapt.add_argument(
-        "--source", nargs="+", action="extend", metavar="T", help="trees to reorder (default: the model's)"
+        "--source", nargs="+", action="extend", metavar="T", help="trees of other languages to train on too"
     )
     _add_input_format(adapt)
     _add_run_options(adapt)
+    _add_text_options(adapt)
+    _add_lexicon(adapt)
+    _add_licence(adapt)
+
+    suggest = command("suggest", "choose the sentences to correct next, or the word forms to tag next", _TREEBANK)
+    suggest.add_argument("text", metavar="TEXT", help="a file or folder, in any format that parse takes")
+    _add_model(suggest)
+    _add_lexicon(suggest)
+    suggest.add_argument("--done", metavar="T", help="the trees that are corrected already")
+    amount = suggest.add_mutually_exclusive_group(required=True)
+    amount.add_argument("--words", type=_positive, metavar="N", help="write parsed sentences with N words in all")
+    amount.add_argument("--forms", type=_positive, metavar="N", help="write a word list of N forms to fill in")
+    suggest.add_argument("--output", metavar="FILE", help="X.conllu, or for --forms X.tsv or X.csv (default: stdout)")
+    suggest.add_argument("--seed", type=_seed, default=0, metavar="N", help="default: 0")
+    _add_backend(suggest)
+    _add_input_format(suggest)
+    _add_text_options(suggest)
 
     evaluate = command("evaluate", "give the official attachment scores")
     evaluate.add_argument("gold", metavar="GOLD")
@@ -81,6 +104,8 @@ def command_line() -> argparse.ArgumentParser:
     _add_input_format(ttr)
     ttr.add_argument("--window", type=_positive, default=500, metavar="N", help="of the moving average (default: 500)")
     ttr.add_argument("--json", action="store_true", help="print the figures as JSON")
+    _add_tier(ttr)
+    _add_letters(ttr)
 
     show = command("show", "draw trees")
     show.add_argument("file", metavar="FILE")
@@ -118,13 +143,52 @@ def command_line() -> argparse.ArgumentParser:
     return parser
 
 
+def input_options(options: argparse.Namespace) -> InputOptions:
+    """How a command's flags say that its input is read. A command without `--segmenter` splits text by the rules."""
+    from ..data.inputs import InputOptions
+
+    given = {name: getattr(options, name) for name in ("format", "language", "tier", "letters")}
+    return InputOptions(**given, tag_map=getattr(options, "tag_map", None))
+
+
 def _add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", metavar="M", help="iwrkd-multi (default), iwrkd-en, a folder or a Hub id")
 
 
 def _add_input_format(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--format", choices=_FORMATS, default="auto", help="tokens means one sentence a line")
-    parser.add_argument("--language", metavar="CODE", help="such as de, for splitting raw text")
+    parser.add_argument("--format", choices=_FORMATS, default="auto", help="tokens and lines have a sentence a line")
+    parser.add_argument("--language", metavar="CODE", help="the language of the text, such as de, yrl or Finnish")
+
+
+def _add_text_options(parser: argparse.ArgumentParser) -> None:
+    _add_tier(parser)
+    parser.add_argument("--tag-map", metavar="FILE", help="a table of your parts of speech, each with its UPOS tag")
+    parser.add_argument(
+        "--segmenter", choices=("model", "rules"), default="model", help="what splits raw text (default: model)"
+    )
+    _add_letters(parser)
+
+
+def _add_tier(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--tier", metavar="NAME", help="the ELAN tier, or the FLEx writing system, that has the text")
+
+
+def _add_letters(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--letters", default="", metavar="CHARS", help="marks that are letters in this orthography")
+
+
+def _add_lexicon(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--lexicon", metavar="FILE", help="a word list with the columns form, upos and perhaps lemma")
+
+
+def _add_licence(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--licence", "--license", metavar="ID", help="for the model's card, such as cc-by-sa-4.0")
+
+
+def _add_backend(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--backend", choices=("auto", "torch", "onnx"), default="auto", help="auto takes onnx on a CPU, if installed"
+    )
 
 
 def _add_run_options(parser: argparse.ArgumentParser) -> None:

@@ -30,12 +30,14 @@ class Sentence:
         source: The file's name.
         rows: Ten cells each: words, multiword tokens and empty nodes.
         lines: The line of each row.
+        from_text: Whether it was made from another format than CoNLL-U, so that parsing fills every column.
     """
 
     source: str
     comments: list[str]
     rows: list[list[str]]
     lines: list[int]
+    from_text: bool = False
 
     @classmethod
     def from_words(
@@ -77,6 +79,14 @@ class Sentence:
                 cause = f"{excerpt(row[TAG])} is not a UPOS tag ({' '.join(UPOS)}); {advice}"
                 raise self.error(word, cause) from None
         return tags
+
+    def lemmas(self) -> list[str | None]:
+        """The lemmas, and None for `_`."""
+        return [None if row[LEMMA] == "_" else row[LEMMA] for row in self.word_rows]
+
+    def features(self) -> list[str | None]:
+        """Each word's FEATS as it is written, and None for `_`."""
+        return [None if row[FEATS] == "_" else row[FEATS] for row in self.word_rows]
 
     def heads(self) -> list[int | None]:
         """The heads, and None for `_`. They need not form a tree."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import chain, count
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from ..conllu.reader import conllu_sentences
 from ..conllu.sentence import Sentence
 from ..model.encoding import MAX_WORDS
 from ..model.errors import IWRKDError
+from ..model.segment_protocol import Segmenter
 from .text_reader import text_sentences, token_sentences
 
 CONLLU_SUFFIXES = frozenset({".conllu", ".conll", ".conllx"})
@@ -23,15 +25,31 @@ _SPACED_MARK = re.compile(r"\s[.,。，](?:\s|$)")
 _GLUED_MARK = re.compile(r"[^\W\d_]{2}(?:[,，。]|[.!?]\s*$)")
 
 
+@dataclass(frozen=True)
+class InputOptions:
+    """How input is read. The fields are the flags of the same names, and a `segmenter` of None is the rules."""
+
+    format: str = "auto"
+    language: str | None = None
+    tier: str | None = None
+    tag_map: str | os.PathLike[str] | None = None
+    segmenter: Segmenter | None = None
+    letters: str = ""
+
+
 def read_input(
     path: str | os.PathLike[str],
     *,
     format: str = "auto",
     language: str | None = None,
     ids: Iterator[int] | None = None,
+    options: InputOptions | None = None,
 ) -> Iterator[Sentence]:
     """The sentences of a file, or of standard input for `-`, one by one. Text takes its `sent_id`s from `ids`."""
-    format, lines, source = opened_input(path, format=format)
+    options = options or InputOptions()
+    options = replace(options, format=options.format if format == "auto" else format)
+    language = language or options.language
+    format, lines, source = opened_input(path, format=options.format)
     if format == "conllu":
         return conllu_sentences(lines, source)
     if format == "tokens":

@@ -1,0 +1,84 @@
+"""From the parts of speech of grammars, dictionaries and interlinear texts to UPOS."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from .errors import InputError, excerpt
+from .labels import UPOS
+from .lexicon import folded
+from .spreadsheets import readings_of
+
+_USUAL = {
+    "ADJ": "adjective adjv",
+    "ADP": "adposition prep preposition post postp postposition",
+    "ADV": "adverb advb",
+    "AUX": "auxiliary vaux auxv auxiliaryverb cop copula",
+    "CCONJ": "conj cnj conjunction conn connective coord coordconn coordinatingconjunction coordinatingconnective",
+    "DET": "determiner art article def indf dem demonstrative quant quantifier",
+    "INTJ": "interj interjection excl exclamation",
+    "NOUN": "n nn subst commonnoun",
+    "NUM": "numeral number cardnum cardinalnumeral",
+    "PART": "particle prt ptc ptcl",
+    "PRON": "pro pronoun proform pers perspro personalpronoun posspro relpro reflpro interrogpro indfpro",
+    "PROPN": "nprop npr prop name propername propernoun",
+    "PUNCT": "punc punctuation",
+    "SCONJ": "comp complementizer subord subordconn subordinator subordinatingconjunction subordinatingconnective",
+    "SYM": "symbol",
+    "VERB": "v vb vi vt vd vtr vintr vitr transitiveverb intransitiveverb ditransitiveverb",
+}
+_DEFAULTS = {name: tag for tag in UPOS for name in (tag.lower(), *_USUAL.get(tag, "").split())}
+_FILLER = re.compile(r"[\s._:-]+")
+
+
+class TagMap:
+    """UPOS itself, the usual abbreviations, and before both whatever the table at `path` says.
+
+    That table has two columns: a part of speech, and its UPOS tag or `_` to leave its words to the model.
+    """
+
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        self._own = {} if path is None else _read(path)
+        self._own_folded = {_key(name): tag for name, tag in self._own.items()}
+
+    def __getitem__(self, name: str) -> str | None:
+        """The tag, or None for none. Case, spaces and full stops count only where the table tells names apart by them.
+
+        Raises KeyError for a name that is not known.
+        """
+        if name in self._own:
+            return self._own[name]
+        key = _key(name)
+        if key in self._own_folded:
+            return self._own_folded[key]
+        return _DEFAULTS[key] if key.strip("?*") else None
+
+    def __contains__(self, name: str) -> bool:
+        try:
+            return self[name] is not None
+        except KeyError:
+            return False
+
+
+def _key(name: str) -> str:
+    return _FILLER.sub("", folded(name))
+
+
+def _read(path: str | os.PathLike[str]) -> dict[str, str | None]:
+    rows = max(readings_of(path), key=lambda rows: sum(_key(row.cell(1)) in _DEFAULTS for row in rows))
+    first = next((place for place, row in enumerate(rows) if _key(row.cell(1)) in _DEFAULTS), None)
+    if first is None:
+        raise InputError(str(path), None, "is no tag map; give two columns, a part of speech and its UPOS tag")
+    header = next((place for place in range(first) if _key(rows[place].cell(1)) in ("upos", "ud", "udtag")), -1)
+    tags: dict[str, str | None] = {}
+    for place, row in enumerate(rows[header + 1 :], header + 1):
+        name, tag = row.cell(0), _key(row.cell(1))
+        if not row.cell(1) and (place < first or name.startswith("#")):  # a title or a remark
+            continue
+        if tag and tag not in _DEFAULTS:
+            cause = f"{excerpt(row.cell(1))} is not a UPOS tag ({' '.join(UPOS)})"
+            raise InputError(str(path), row.line, f"{cause}; correct it, or in a header row call this column upos")
+        if tags.setdefault(name, _DEFAULTS.get(tag)) != _DEFAULTS.get(tag):
+            raise InputError(str(path), row.line, f"{excerpt(name)} has another tag on an earlier line; keep one")
+    return tags
