@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 from ..conllu.lines import Source
 from ..conllu.sentence import Sentence
 from ..model.encoding import MAX_WORDS
-from ..model.segment_rules import SPACE, segment
+from ..model.languages import language_code
+from ..model.segment_protocol import Segmenter, Token
+from ..model.segment_rules import SPACE, RuleSegmenter
 
 _HELD_CHARACTERS = 50_000
 _TOKEN = re.compile(r"\S(?:[\S\xa0\u202f\u2007]*\S)?")  # a no-break space does not part a user's token
@@ -19,24 +21,76 @@ _TOKEN = re.compile(r"\S(?:[\S\xa0\u202f\u2007]*\S)?")  # a no-break space does 
 def token_sentences(lines: Iterable[tuple[int, str]], source: Source, ids: Iterator[int]) -> Iterator[Sentence]:
     """One sentence for each line that has a token. Tokens are never split again."""
     for number, line in lines:
-        words = _TOKEN.findall(line)
-        if len(words) > MAX_WORDS:
-            advice = "put each sentence on its own line, or use --format text"
-            raise source.error(number, f"{len(words):,} words are more than the limit of {MAX_WORDS:,}; {advice}")
+        words = _TOKEN.findall(line.replace("\ufeff", " "))
+        _check_length(len(words), source, number)
         if words:
             comments = [f"# sent_id = {next(ids)}", f"# text = {' '.join(words)}"]
             yield Sentence.from_words(words, source=source.name, line=number, comments=comments)
 
 
-def text_sentences(
-    lines: Iterable[tuple[int, str]], source: Source, ids: Iterator[int], *, language: str | None = None
+def segmented_sentence(
+    text: str, tokens: Sequence[Token], *, source: str, line: int, comments: Sequence[str] = ()
+) -> Sentence:
+    """The sentence that `tokens` make in `text`, with its `# text` after `comments`.
+
+    A multiword token gets a range row, which carries its `SpaceAfter=No`. White space becomes one plain space.
+    """
+    rows: list[list[str]] = []
+    written, words = "", 0
+    for token in tokens:
+        form = text[token.start : token.end]
+        glued = token.end < len(text) and not SPACE.match(text, token.end)
+        written += form + " " * (not glued)
+        several = len(token.words) > 1
+        number = f"{words + 1}-{words + len(token.words)}" if several else str(words + 1)
+        rows.append([number, form, *"_" * 7, "SpaceAfter=No" if glued else "_"])
+        if several:
+            rows += ([str(number), word, *"_" * 8] for number, word in enumerate(token.words, words + 1))
+        words += len(token.words)
+    return Sentence(source, [*comments, f"# text = {written.rstrip(' ')}"], rows, [line] * len(rows))
+
+
+def line_sentences(
+    lines: Iterable[tuple[int, str]],
+    source: Source,
+    ids: Iterator[int],
+    *,
+    language: str | None = None,
+    segmenter: Segmenter | None = None,
+    letters: str = "",
 ) -> Iterator[Sentence]:
-    """The sentences of running text. `# newpar` marks the first of each paragraph."""
-    paragraph = _Paragraph(source, ids, language)
+    """One sentence for each line of untokenized text that has a token. Without a `segmenter`, the rules split it."""
+    segment = partial((segmenter or RuleSegmenter()).segment, language=language_code(language), letters=letters)
+    for number, line in lines:
+        _check_length(len(line.split()), source, number)
+        for tokens in segment(line, one_sentence=True):
+            _check_length(sum(len(token.words) for token in tokens), source, number)
+            comments = [f"# sent_id = {next(ids)}"]
+            yield segmented_sentence(line, tokens, source=source.name, line=number, comments=comments)
+
+
+def _check_length(words: int, source: Source, line: int) -> None:
+    if words > MAX_WORDS:
+        advice = "put each sentence on its own line, or use --format text"
+        raise source.error(line, f"{words:,} words are more than the limit of {MAX_WORDS:,}; {advice}")
+
+
+def text_sentences(
+    lines: Iterable[tuple[int, str]],
+    source: Source,
+    ids: Iterator[int],
+    *,
+    language: str | None = None,
+    segmenter: Segmenter | None = None,
+    letters: str = "",
+) -> Iterator[Sentence]:
+    """The sentences of running text, by the rules if there is no `segmenter`. `# newpar` marks each paragraph."""
+    segment = partial((segmenter or RuleSegmenter()).segment, language=language_code(language), letters=letters)
+    paragraph = _Paragraph(source, ids, segment)
     for number, line in lines:
         if not line.strip():
             yield from paragraph.release(whole=True)
-            paragraph = _Paragraph(source, ids, language)
+            paragraph = _Paragraph(source, ids, segment)
         for start in range(0, len(line) * bool(line.strip()), _HELD_CHARACTERS):
             paragraph.add(number, line[start : start + _HELD_CHARACTERS], continues=start > 0)
             if len(paragraph.text) > paragraph.held + _HELD_CHARACTERS:
@@ -47,8 +101,8 @@ def text_sentences(
 class _Paragraph:
     """The text since the last blank line, less the sentences that were already given out."""
 
-    def __init__(self, source: Source, ids: Iterator[int], language: str | None) -> None:
-        self.source, self.ids, self.language = source, ids, language
+    def __init__(self, source: Source, ids: Iterator[int], segment: Callable[[str], list[list[Token]]]) -> None:
+        self.source, self.ids, self.segment = source, ids, segment
         self.text = ""
         self.held = 0
         self._line_starts: list[int] = []
@@ -64,8 +118,8 @@ class _Paragraph:
 
     def release(self, *, whole: bool) -> Iterator[Sentence]:
         """Gives out all sentences or, to keep memory flat in a long paragraph, all but the last, which may go on."""
-        sentences = segment(self.text, language=self.language) if self.text else []
-        cut = len(self.text) if whole or not sentences else sentences.pop()[0][0]
+        sentences = self.segment(self.text) if self.text else []
+        cut = len(self.text) if whole or not sentences else sentences.pop()[0].start
         yield from map(self._sentence, sentences)
         first = max(0, bisect_right(self._line_starts, cut) - 1)
         self._line_starts = [start - cut for start in self._line_starts[first:]]
@@ -73,14 +127,8 @@ class _Paragraph:
         self.text = self.text[cut:]
         self.held = 2 * len(self.text)  # so that one endless word is not read again and again
 
-    def _sentence(self, spans: list[tuple[int, int]]) -> Sentence:
-        words = [self.text[start:end] for start, end in spans]
-        glued = [left[1] == right[0] for left, right in pairwise(spans)]
-        following = self.text[spans[-1][1] : spans[-1][1] + 1]
-        glued.append(bool(following) and not SPACE.match(following))
-        text = "".join(word + " " * (not tight) for word, tight in zip(words, glued, strict=True)).rstrip(" ")
-        comments = ["# newpar"] * self._is_new + [f"# sent_id = {next(self.ids)}", f"# text = {text}"]
+    def _sentence(self, tokens: list[Token]) -> Sentence:
+        comments = ["# newpar"] * self._is_new + [f"# sent_id = {next(self.ids)}"]
         self._is_new = False
-        line = self._line_numbers[bisect_right(self._line_starts, spans[0][0]) - 1]
-        misc = ["SpaceAfter=No" if tight else "_" for tight in glued]
-        return Sentence.from_words(words, source=self.source.name, line=line, comments=comments, misc=misc)
+        line = self._line_numbers[bisect_right(self._line_starts, tokens[0].start) - 1]
+        return segmented_sentence(self.text, tokens, source=self.source.name, line=line, comments=comments)

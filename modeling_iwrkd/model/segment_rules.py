@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from .languages import language_code
 from .segment_conventions import conventions_for
 from .segment_protocol import Token
 from .segment_unicode import sentence_starts, word_spans
@@ -41,7 +42,7 @@ def segment(text: str, *, language: str | None = None) -> list[list[Span]]:
     a single line break is a space.
     """
     sentences: list[list[Span]] = []
-    start = 0
+    start, language = 0, language_code(language)
     for gap in [*_PARAGRAPH_END.finditer(text), None]:
         paragraph = SPACE.sub(" ", text[start : gap.start() if gap else None])
         for sentence in _sentences(paragraph, language):
