@@ -1,32 +1,18 @@
-"""Makes trees keep the universal guidelines of UD."""
+"""Makes trees keep the universal guidelines of UD, which are level 3 of its validator."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from .guidelines_candidate import Candidate
+from .guidelines_faults import Labelling
+from .guidelines_morphology import conforming_morphology
+from .guidelines_punctuation import attach_marks, clear_given_marks
+from .guidelines_search import Search
 
-@dataclass
-class Candidate:
-    """A sentence's best tree, which `keep_guidelines` changes in place, and the scores that it came from.
-
-    Attributes:
-        given_upos: For each word, whether a person gave its tag, which then stands. So for the next two.
-        arc_scores: [words + 1, words + 1], logits as [dependent, head], with the root at 0.
-        tag_scores: [words, 17], logits in the order of `UPOS`, -inf where a lexicon rules a tag out; or None.
-    """
-
-    words: list[str]
-    upos: list[str]
-    heads: list[int]
-    relations: list[str]
-    given_upos: list[bool]
-    given_heads: list[bool]
-    given_relations: list[bool]
-    arc_scores: np.ndarray
-    tag_scores: np.ndarray | None
+__all__ = ["Candidate", "conforming_morphology", "keep_guidelines"]
 
 
 def keep_guidelines(
@@ -38,6 +24,27 @@ def keep_guidelines(
 ) -> np.ndarray:
     """Mends the trees of `batch`, and gives the relation scores of their final arcs. Shape: [batch, words, relations].
 
-    `relation_scores` are those of the arcs as they come, and `relations_for` scores any heads [batch, words].
+    `relation_scores` are those of the arcs as they come, and `relations_for` scores any heads [batch, words]. It is
+    called once at most. Where none of `relation_names` can keep the rules, a word gets `dep` or `punct` all the same.
     """
+    names = tuple(relation_names)
+    heads = np.zeros(relation_scores.shape[:2], dtype=np.int64)
+    moves: list[tuple[int, Labelling, list[int]]] = []
+    for row, tree in enumerate(batch):
+        before = list(tree.heads)
+        detours = clear_given_marks(tree)
+        labelling = Labelling(tree)
+        if faults := labelling.faults():
+            Search(labelling, names, relation_scores[row], detours).mend(faults)
+        attach_marks(tree, labelling.kinds)
+        heads[row, : len(before)] = tree.heads
+        if tree.heads != before:
+            moves.append((row, labelling, [w for w, head in enumerate(before, 1) if head != tree.heads[w - 1]]))
+    if moves:
+        relation_scores = relations_for(heads)
+    for row, labelling, words in moves:
+        if words := list(filter(labelling.can_be_relabelled, words)):
+            search = Search(labelling, names, relation_scores[row], None)
+            for word in words:
+                search.relabel(word)
     return relation_scores
