@@ -8,16 +8,16 @@ Each treebank keeps its own licence file and credits, and the data set's card li
 from __future__ import annotations
 
 import argparse
+import json
 import shutil
 import sys
 from pathlib import Path
-from typing import Any
 
 from datasets import Dataset
 from huggingface_hub import DatasetCard, DatasetCardData, HfApi
 
 from modeling_iwrkd.data.hub_layout import hub_features, hub_row
-from modeling_iwrkd.data.licences import licence_in
+from modeling_iwrkd.data.licences import credits_in, licence_in
 from modeling_iwrkd.data.outputs import check_is_new
 from modeling_iwrkd.data.treebanks import find_treebank
 from modeling_iwrkd.model.errors import InputError, IWRKDError
@@ -29,7 +29,7 @@ def treebank_folders(release: Path) -> dict[str, Path]:
     return {file.name.partition("-ud-")[0]: file.parent for file in sorted(release.glob("UD_*/*-ud-*.conllu*"))}
 
 
-def write_treebank(name: str, folder: Path, output: Path) -> dict[str, Any]:
+def write_treebank(name: str, folder: Path, output: Path) -> dict[str, object]:
     """Writes one treebank's splits and licence, and gives its entry for the card's `configs`."""
     treebank, place = find_treebank(folder), Path("parquet") / name
     (output / place).mkdir(parents=True)
@@ -43,6 +43,17 @@ def write_treebank(name: str, folder: Path, output: Path) -> dict[str, Any]:
     return {"config_name": name, "data_files": files}
 
 
+def metadata_of(folder: Path) -> dict[str, object]:
+    """A treebank's entry in `metadata.json`."""
+    credits = credits_in(folder.resolve())
+    known = {
+        "license": credits["licence"],
+        "release": credits.get("release"),
+        "contributors": credits.get("contributors"),
+    }
+    return {"dirname": folder.name, **known}
+
+
 def build(release: Path, output: Path, names: list[str] | None = None) -> None:
     """Writes the data set, whole or not at all."""
     folders = treebank_folders(release)
@@ -54,6 +65,8 @@ def build(release: Path, output: Path, names: list[str] | None = None) -> None:
     check_is_new(output)
     with staged(output) as stage:
         configs = [write_treebank(name, folder, stage) for name, folder in folders.items()]
+        metadata = {name: metadata_of(folder) for name, folder in folders.items()}
+        (stage / "metadata.json").write_text(json.dumps(metadata, indent=1), encoding="utf-8")
         languages = sorted({name.partition("_")[0] for name in folders})
         data = DatasetCardData(
             language=languages, license="other", pretty_name="Universal Dependencies", configs=configs

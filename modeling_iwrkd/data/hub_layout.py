@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..conllu.sentence import FEATS, FORM, ID, MISC, TAG, Sentence
 
+if TYPE_CHECKING:
+    from datasets import Features
+
 HUB_DATASET = "universal-dependencies/universal_dependencies"
 HUB_TAGS = "NOUN PUNCT ADP NUM SYM SCONJ ADJ PART DET CCONJ PROPN PRON X _ ADV INTJ VERB AUX".split()
+"""The order of the class labels in data sets whose tags are numbers."""
 
 _WORD_COLUMNS = ("tokens", "lemmas", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 _NODE_FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
@@ -18,21 +22,25 @@ _PLACEHOLDERS = {"sent_id": "__SENT_ID__", "text": "__TEXT__"}
 """These two comments are columns of their own. The list of comments marks where they stood."""
 
 
-def hub_features() -> Any:
-    from datasets import ClassLabel, Features, List, Value
+def hub_features() -> Features:
+    from datasets import Features, List, Value
 
     text = Value("string")
+    kinds = dict.fromkeys((*_WORD_COLUMNS, *_NODE_FIELDS), text) | {"head": Value("uint16")}
     return Features(
         {"sent_id": text, "text": text, "comments": List(text)}
-        | {column: List(ClassLabel(names=HUB_TAGS) if column == "upos" else text) for column in _WORD_COLUMNS}
-        | {"mwt": List(dict.fromkeys(_TOKEN_FIELDS, text)), "empty_nodes": List(dict.fromkeys(_NODE_FIELDS, text))}
+        | {column: List(kinds[column]) for column in _WORD_COLUMNS}
+        | {"mwt": List(dict.fromkeys(_TOKEN_FIELDS, text))}
+        | {"empty_nodes": List({field: kinds[field] for field in _NODE_FIELDS})}
     )
 
 
 def hub_row(sentence: Sentence) -> dict[str, Any]:
     """A sentence in the Hub's layout."""
 
-    def stored(name: str, cell: str) -> str | None:
+    def stored(name: str, cell: str) -> str | int | None:
+        if name == "head":
+            return int(cell) if cell.isdecimal() else None
         return None if cell == "_" and name in _NULLABLE else cell
 
     row: dict[str, Any] = {key: sentence.comment(key) for key in _PLACEHOLDERS}
@@ -40,7 +48,7 @@ def hub_row(sentence: Sentence) -> dict[str, Any]:
     row["comments"] = [marks.get(comment) or comment[1:].removeprefix(" ") for comment in sentence.comments]
     for column, name in enumerate(_WORD_COLUMNS, FORM):
         row[name] = [stored(name, cells[column]) for cells in sentence.word_rows]
-    row["upos"] = [HUB_TAGS.index(tag or "_") for tag in sentence.upos()]
+    row["upos"] = [tag or "_" for tag in sentence.upos()]
     row["mwt"] = [
         {name: stored(name, cells[column]) for name, column in _TOKEN_FIELDS.items()}
         for cells in sentence.rows

@@ -6,17 +6,18 @@ import hashlib
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..conllu.lines import Source
-from ..conllu.reader import conllu_sentences, read_conllu
+from ..conllu.reader import read_conllu
 from ..conllu.sentence import Sentence
 from ..model.errors import InputError
-from .hub_layout import HUB_DATASET, HUB_TAGS, conllu_lines
-from .inputs import CONLLU_SUFFIXES, read_input
-from .licences import licence_in
+from .hub_layout import HUB_DATASET
+from .hub_treebanks import DOWNLOAD_ADVICE as DOWNLOAD_ADVICE
+from .hub_treebanks import ParquetTreebank, parquet_treebank
+from .inputs import CONLLU_SUFFIXES, InputOptions, read_input
+from .licences import Credits, credits_in
 
 SPLITS = ("train", "dev", "test")
 
@@ -24,9 +25,6 @@ _NAME = re.compile(r"[a-z]{2,3}_[a-z0-9]+")
 _UD_FILE = re.compile(rf"({_NAME.pattern})-ud-(train|dev|test)\b")
 _SPLIT_IN_NAME = re.compile(r"(?<![a-z])(train|dev|valid|validation|test)(?![a-z])")
 _SELECTION = re.compile(r"(.+):(train|dev|test)(?:\[(-?\d*):(-?\d*)\])?")
-DOWNLOAD_ADVICE = (
-    "Download a release from https://universaldependencies.org/#download, unpack it, and set IWRKD_DATA to its folder"
-)
 
 
 @dataclass
@@ -38,40 +36,42 @@ class Split:
 
 
 @dataclass
-class Treebank:
-    """The splits of one treebank, each as CoNLL-U files or as a data set in the Hub's layout."""
+class FileTreebank:
+    """The splits of one treebank, each as CoNLL-U files."""
 
     label: str
-    parts: dict[str, Any]
-    licence: str | None = None
+    parts: dict[str, list[Path]]
 
     def read(self, split: str) -> list[Sentence]:
-        part = self.parts[split]
-        if isinstance(part, list):
-            return [sentence for path in part for sentence in read_conllu(path)]
-        tags = getattr(part.features["upos"].feature, "names", HUB_TAGS)
-        lines = enumerate(conllu_lines(part, tag_names=tags), 1)
-        return list(conllu_sentences(lines, Source(f"{self.label}:{split}")))
+        return [sentence for path in self.parts[split] for sentence in read_conllu(path)]
+
+    def credits(self, split: str) -> Credits:
+        return credits_in(self.parts[split][0].absolute().parent, split)
+
+
+Treebank = FileTreebank | ParquetTreebank
 
 
 def find_treebank(place: str | os.PathLike[str], *, name: str | None = None) -> Treebank:
     """The treebank in a file or folder, or with a name such as `en_ewt`: in `IWRKD_DATA` first, then on the Hub.
 
-    `name` picks one treebank from a folder of many, or from another data set on the Hub.
+    `name` picks one treebank from a folder of many, or from another data set on the Hub. A name may end in a release,
+    as in `en_ewt@2.14`. Files are then taken only if they are known to be of that release.
     """
     label, path = str(place), Path(place)
+    if label == "-" or (path.exists() and not path.is_dir()):
+        return FileTreebank(label, {_split_of(path): [path]})
     if path.is_dir():
-        found = _in_folder(path, name)
+        found = _in_folder(path, None) if name is None else _named_in(path, name)
         if found is None:
             raise InputError(label, None, f"no {name or 'CoNLL-U'} files in this folder")
         return found
-    if label == "-" or path.exists():
-        return Treebank(label, {_split_of(path): [path]})
+    bare, _, release = (name or label).partition("@")
     if name is not None:
-        return _from_parquet(label, name)
-    if not _NAME.fullmatch(label):
+        return parquet_treebank(label, bare, release or None)
+    if not _NAME.fullmatch(bare):
         raise InputError(label, None, "no such file or folder, and not a treebank's name such as en_ewt")
-    return _in_data_folder(label) or _from_parquet(HUB_DATASET, label)
+    return _in_data_folder(label) or parquet_treebank(HUB_DATASET, bare, release or None)
 
 
 def is_at_hand(name: str) -> bool:
@@ -85,11 +85,12 @@ def read_split(
     wanted: Sequence[str],
     format: str = "conllu",
     language: str | None = None,
+    options: InputOptions | None = None,
 ) -> Split:
     """The sentences that a command's argument stands for.
 
-    A file is read whole, in `format`. Of a folder or a name, the first `wanted` split that exists is read. `T:dev`
-    names a split, and `T:dev[:100]` a slice of its sentences.
+    A file is read whole, in `format` or as `options` say. Of a folder or a name, the first `wanted` split that exists
+    is read. `T:dev` names a split, and `T:dev[:100]` a slice of its sentences.
     """
     place, part = str(selection), slice(None)
     if not os.path.exists(place) and (chosen := _SELECTION.fullmatch(place)):
@@ -98,7 +99,8 @@ def read_split(
     treebank = find_treebank(place)
     if place == "-" or (os.path.exists(place) and not os.path.isdir(place)):
         split = next(iter(treebank.parts))
-        sentences = [sentence for sentence in read_input(place, format=format, language=language) if sentence.rows]
+        options = options or InputOptions(format=format, language=language)
+        sentences = [sentence for sentence in read_input(place, options=options) if sentence.rows]
     else:
         split = next((split for split in wanted if split in treebank.parts), "")
         if not split:
@@ -113,22 +115,21 @@ def read_split(
 
 def _record(treebank: Treebank, split: str, part: slice, sentences: list[Sentence]) -> dict[str, Any]:
     """`selection` is an argument that finds the same sentences again: a name where they have one, else a path."""
-    record: dict[str, Any] = {"name": treebank.label, "licence": treebank.licence}
-    place = treebank.label
-    if isinstance(files := treebank.parts[split], list):
-        file = files[0].absolute()
-        record |= {"name": Path(place).name or file.parent.name, "licence": licence_in(file.parent)}
-        if os.path.exists(place):
-            place = os.path.abspath(place)
-        if ud_name := _UD_FILE.match(file.name):
-            record["name"] = ud_name[1]
-        if file.parent.name.startswith("UD_"):
-            record["title"] = file.parent.name
-    is_named = bool(_NAME.fullmatch(record["name"]))
+    name = place = treebank.label
+    if isinstance(treebank, FileTreebank):
+        file = treebank.parts[split][0].absolute()
+        ud_name = _UD_FILE.match(file.name)
+        name = ud_name[1] if ud_name else Path(place).name or file.parent.name
+        place = os.path.abspath(place) if os.path.exists(place) else place
+    elif treebank.release:
+        place = f"{name}@{treebank.release}"
+    is_named = bool(_NAME.fullmatch(name))
     bounds = "" if part == slice(None) else f"[{part.start or ''}:{part.stop or ''}]"
     words = "\n".join("\t".join(sentence.words) for sentence in sentences)
-    return record | {
-        "language": record["name"].partition("_")[0] if is_named else None,
+    return {
+        "name": os.fsencode(name).decode(errors="replace"),  # a file's name need not be UTF-8, and plots and cards must
+        **treebank.credits(split),
+        "language": name.partition("_")[0] if is_named else None,
         "split": split if is_named else None,
         "selection": place if os.path.isfile(place) and not bounds else f"{place}:{split}{bounds}",
         "sentences": len(sentences),
@@ -144,7 +145,18 @@ def _split_of(path: Path) -> str:
 
 def _in_data_folder(name: str) -> Treebank | None:
     data = os.environ.get("IWRKD_DATA")
-    return _in_folder(Path(data), name) if data else None
+    return _named_in(Path(data), name) if data else None
+
+
+def _named_in(folder: Path, name: str) -> Treebank | None:
+    bare, _, release = name.partition("@")
+    if not release:
+        return _in_folder(folder, bare)
+    unpacked = folder / f"ud-treebanks-v{release}"
+    found = _in_folder(unpacked if unpacked.is_dir() else folder, bare)
+    if found is None or any(found.credits(split).get("release") != release for split in found.parts):
+        return None
+    return replace(found, label=name) if isinstance(found, FileTreebank) else found
 
 
 def _in_folder(folder: Path, name: str | None) -> Treebank | None:
@@ -159,20 +171,7 @@ def _in_folder(folder: Path, name: str | None) -> Treebank | None:
             raise InputError(str(folder), None, f"holds {len(names)} treebanks; {advice}")
         if files:
             parts = {split: [file for file in files if _split_of(file) == split] for split in SPLITS}
-            return Treebank(name or str(folder), {split: paths for split, paths in parts.items() if paths})
+            return FileTreebank(name or str(folder), {split: paths for split, paths in parts.items() if paths})
     if name and (folder / "parquet" / name).is_dir():
-        return _from_parquet(str(folder), name)
+        return parquet_treebank(str(folder), name)
     return None
-
-
-def _from_parquet(repository: str, name: str) -> Treebank:
-    from datasets import load_dataset
-
-    try:
-        data = load_dataset(repository, name)
-    except Exception as error:
-        reason = str(error).strip().partition("\n")[0][:160]
-        cause = f"not in IWRKD_DATA, and {repository} did not give it ({reason}). {DOWNLOAD_ADVICE}"
-        raise InputError(name, None, cause) from error
-    parts = {"dev" if split == "validation" else str(split): part for split, part in data.items()}
-    return Treebank(name, parts, next(iter(parts.values())).info.license or None)
