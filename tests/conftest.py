@@ -2,9 +2,12 @@ import os
 from pathlib import Path
 from types import SimpleNamespace
 
+import huggingface_hub.constants
+import huggingface_hub.hf_api
 import pytest
 import torch
 from hypothesis import HealthCheck, settings
+from stand_in_hub import stand_in_hub
 from toy import toy_rows, without_trees, write_conllu
 
 from modeling_iwrkd import IWRKDError, IWRKDForDependencyParsing, load_parser
@@ -15,6 +18,8 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # for tests that import ONNX Runtime themselves
 
 SMALL = {"lstm_layers": 1, "lstm_size": 8, "arc_size": 8, "relation_size": 8, "order_size": 8, "tagger_size": 8}
 
@@ -38,6 +43,21 @@ def iwrkd(capfd):
         return SimpleNamespace(status=status, out=out, err=err)
 
     return run
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    """A stand-in Hub with an empty cache. This process uses it, and so does one that is started with `hub.env`."""
+    with stand_in_hub(tmp_path) as server:
+        for name, value in server.env.items():
+            monkeypatch.setenv(name, value)
+        address = server.url + "/{repo_id}/resolve/{revision}/{filename}"
+        settings = {"ENDPOINT": server.url, "HUGGINGFACE_CO_URL_TEMPLATE": address, "HF_HUB_OFFLINE": False}
+        settings |= {"HF_HUB_CACHE": server.env["HF_HUB_CACHE"], "HF_HUB_DISABLE_XET": True}
+        for name, value in (settings | {"HF_HUB_DISABLE_TELEMETRY": True}).items():
+            monkeypatch.setattr(huggingface_hub.constants, name, value)
+        monkeypatch.setattr(huggingface_hub.hf_api.api, "endpoint", server.url)
+        yield server
 
 
 @pytest.fixture(scope="session")

@@ -9,8 +9,27 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
-COMMIT = "c" * 40
+import yaml
+
 _REPO = r"([\w.-]+/[\w.-]+)"
+
+
+def commit_of(files):
+    return hashlib.sha1(
+        repr(sorted((name, hashlib.sha1(data).digest()) for name, data in files.items())).encode()
+    ).hexdigest()
+
+
+def card_faults(card):
+    """What the Hub refuses in a card's metadata."""
+    data = (yaml.safe_load(card.split("---\n")[1]) if card.startswith("---\n") else None) or {}
+    codes = data.get("language") or []
+    for code in [codes] if isinstance(codes, str) else codes:
+        if not isinstance(code, str) or not re.fullmatch("[a-z]{2,3}|code|multilingual", code):
+            yield f'"language" with value "{code}" must be an ISO 639 code; use language_bcp47 for BCP-47 identifiers'
+    for key in ("license", "license_name"):
+        if not re.fullmatch(r"[a-z0-9.-]+", data.get(key, "other")):
+            yield f'"{key}" is not valid'
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -20,7 +39,7 @@ class _Handler(BaseHTTPRequestHandler):
     def reply(self, body, status=200, **headers):
         data = body if isinstance(body, bytes) else json.dumps(body).encode()
         self.send_response(status)
-        for name, value in {"Content_Length": len(data), "X_Repo_Commit": COMMIT, **headers}.items():
+        for name, value in {"Content_Length": len(data), **headers}.items():
             self.send_header(name.replace("_", "-"), str(value))
         self.end_headers()
         if self.command != "HEAD":
@@ -42,7 +61,8 @@ class _Handler(BaseHTTPRequestHandler):
             hub.private[name] = asked.get("private") or asked.get("visibility") == "private"
             return self.reply({"url": f"{hub.url}/{'datasets/' * (asked.get('type') == 'dataset')}{name}"})
         if path == "/api/validate-yaml":
-            return self.reply({})
+            errors = [{"message": fault} for fault in card_faults(json.loads(body)["content"])]
+            return self.reply({"errors": errors}, 400 if errors else 200)
         if "/preupload/" in path:
             modes = [(f["path"], f["path"].endswith((".safetensors", ".parquet"))) for f in json.loads(body)["files"]]
             files = [{"path": p, "uploadMode": "lfs" if big else "regular", "shouldIgnore": False} for p, big in modes]
@@ -58,22 +78,37 @@ class _Handler(BaseHTTPRequestHandler):
                 if line["key"] in ("file", "lfsFile"):
                     content = base64.b64decode(value["content"]) if line["key"] == "file" else hub.blobs[value["oid"]]
                     hub.repos[found[1]][value["path"]] = content
-            return self.reply({"commitUrl": f"{hub.url}/{found[1]}/commit/{COMMIT}", "commitOid": COMMIT})
+                elif line["key"] == "deletedFile":
+                    del hub.repos[found[1]][value["path"]]
+            commit = commit_of(hub.repos[found[1]])
+            return self.reply({"commitUrl": f"{hub.url}/{found[1]}/commit/{commit}", "commitOid": commit})
         return self.reply([] if "/paths-info/" in path else {}, 200 if "/paths-info/" in path else 404)
 
     def do_GET(self):
         path = unquote(urlsplit(self.path).path)
-        found = re.fullmatch(rf"(?:/api/\w+|/datasets)?/{_REPO}(?:/(resolve|tree|revision)/[^/]+/?(.*))?", path)
-        if not found or found[1] not in self.server.repos:
+        found = re.fullmatch(rf"(?:/api/\w+|/datasets)?/{_REPO}(?:/(resolve|tree|revision)/([^/]+)/?(.*))?", path)
+        if not found or not (branches := self.branches(found[1])):
             return self.reply({"error": "Repository not found"}, 404, X_Error_Code="RepoNotFound")
-        files, (name, route, inner) = self.server.repos[found[1]], found.groups()
+        name, route, revision, inner = found.groups()
+        files = (branches | {commit_of(files): files for files in branches.values()}).get(revision or "main")
+        if files is None:
+            return self.reply({"error": "Revision not found"}, 404, X_Error_Code="RevisionNotFound")
+        commit = commit_of(files)
         if route == "resolve" and inner in files:
-            return self.reply(files[inner], ETag=f'"{hashlib.sha1(files[inner]).hexdigest()}"')
+            if self.command == "GET":
+                self.server.downloads.append((name, inner))
+            return self.reply(files[inner], ETag=f'"{hashlib.sha1(files[inner]).hexdigest()}"', X_Repo_Commit=commit)
         if route == "tree" and (entries := _tree(files, inner, recursive="recursive=true" in self.path.lower())):
             return self.reply(entries)
+        if route == "tree" and not inner:
+            return self.reply([])
         if route in ("resolve", "tree"):
-            return self.reply({"error": "Entry not found"}, 404, X_Error_Code="EntryNotFound")
-        return self.reply({"id": name, "sha": COMMIT, "siblings": [{"rfilename": file} for file in files]})
+            return self.reply({"error": "Entry not found"}, 404, X_Error_Code="EntryNotFound", X_Repo_Commit=commit)
+        return self.reply({"id": name, "sha": commit, "siblings": [{"rfilename": file} for file in files]})
+
+    def branches(self, name):
+        keys = ((*key.partition("@"), files) for key, files in self.server.repos.items())
+        return {branch or "main": files for repo, _, branch, files in keys if repo == name}
 
     do_HEAD = do_GET
 
@@ -91,9 +126,10 @@ def _tree(files, folder, *, recursive):
 
 @contextmanager
 def stand_in_hub(folder):
-    """The server. `repos` holds each repository's files, and `env` points a new process to it."""
+    """The server. `repos` holds the files of each `name` or `name@branch`, and `env` points a new process to it."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as hub:
         hub.url, hub.repos, hub.blobs, hub.private = f"http://127.0.0.1:{hub.server_port}", {}, {}, {}
+        hub.downloads = []
         hub.env = {
             "HF_ENDPOINT": hub.url,
             "HF_HOME": str(folder / "hf"),

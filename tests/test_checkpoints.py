@@ -8,6 +8,7 @@ from support import ROOT, without_our_package
 from toy import toy_rows
 
 from modeling_iwrkd import IWRKDError, IWRKDForDependencyParsing, PosOrderTeacher, load_parser
+from modeling_iwrkd.model.storage import checked_tensors
 
 WORDS = [row["words"] for row in toy_rows(6, seed=4)]
 STORED = ROOT / "tests" / "checkpoints"
@@ -34,7 +35,7 @@ def test_save_and_load_change_no_output(new_parser, tmp_path, training):
     assert sorted(trains[0]) == sorted(trains[1])
     stored = load_file(tmp_path / "second" / "model.safetensors")
     assert any(key.startswith("encoder.") for key in stored) == (training == "full")
-    assert {path.suffix for path in (tmp_path / "second").iterdir()} == {".py", ".json", ".safetensors"}
+    assert {path.suffix for path in (tmp_path / "second").iterdir()} == {".py", ".json", ".md", ".safetensors"}
 
 
 def test_an_encoder_that_a_user_changed_is_not_lost(new_parser, tmp_path):
@@ -60,6 +61,39 @@ def test_half_precision_checkpoints_load_in_full_precision(new_parser, tmp_path)
     assert {weight.dtype for weight in load_parser(tmp_path).parameters()} == {torch.float32}
 
 
+@pytest.mark.parametrize("stored", [torch.float32, torch.float16, torch.bfloat16])
+@pytest.mark.parametrize("training", ["low-rank", "full"])
+def test_the_digest_holds_in_any_precision_and_sharding(new_parser, tmp_path, stored, training):
+    model = new_parser(encoder_training=training)
+    model.save_pretrained(tmp_path)  # what is saved next must replace this
+    state = {key: (value + 1 / 3).to(stored) for key, value in model.state_dict().items()}
+    model.save_pretrained(tmp_path, state_dict=state, max_shard_size="10KB")
+    for asked in (torch.float32, "bfloat16", torch.float16):
+        loaded = IWRKDForDependencyParsing.from_pretrained(tmp_path, dtype=asked)
+        assert {str(weight.dtype)[6:] for weight in loaded.parameters()} == {str(asked).removeprefix("torch.")}
+        assert loaded.network.root.equal(state["network.root"].float().to(loaded.dtype))
+    shard = max(tmp_path.glob("model-*.safetensors"))
+    shard.write_bytes(shard.read_bytes()[:-8] + bytes(8))
+    with pytest.raises(IWRKDError, match="damaged"):
+        IWRKDForDependencyParsing.from_pretrained(tmp_path, dtype=torch.float16)
+
+
+def test_a_variant_can_lie_beside_the_weights(new_parser, tmp_path):
+    model = new_parser()
+    model.save_pretrained(tmp_path)
+    model.half().save_pretrained(tmp_path, variant="fp16")
+    full, half = (IWRKDForDependencyParsing.from_pretrained(tmp_path, variant=name) for name in (None, "fp16"))
+    assert half.network.root.equal(full.network.root.half().float()) and not half.network.root.equal(full.network.root)
+
+
+@pytest.mark.parametrize(
+    "config", sorted((ROOT / "modeling_iwrkd" / "checkpoints").glob("*/config.json")), ids=lambda path: path.parent.name
+)
+def test_a_bundled_checkpoint_carries_its_digest(config):
+    assert json.loads(config.read_text(encoding="utf-8"))["weights_digest"] and checked_tensors(config.parent)
+
+
+@pytest.mark.slow
 def test_an_exported_folder_works_without_our_package_or_its_encoder(
     iwrkd, new_parser, encoder_folder, trained, tmp_path
 ):
@@ -97,8 +131,8 @@ def test_export_overwrites_nothing(iwrkd, trained, copy):
 @pytest.mark.parametrize(("kind", "part"), [(IWRKDForDependencyParsing, ""), (PosOrderTeacher, "teacher")])
 class TestDamage:
     def test_a_newer_format_is_refused(self, copy, kind, part):
-        edit_config(copy / part, format_version=2)
-        with pytest.raises(IWRKDError, match=r"copy.*format_version 2.*upgrade iwrkd"):
+        edit_config(copy / part, format_version=99)
+        with pytest.raises(IWRKDError, match=r"copy.*format_version 99.*upgrade iwrkd"):
             kind.from_pretrained(copy / part)
 
     def test_any_missing_tensor_is_refused(self, copy, kind, part):
@@ -115,6 +149,18 @@ class TestDamage:
         weights.write_bytes(weights.read_bytes()[: int(share * weights.stat().st_size)])
         with pytest.raises(IWRKDError, match="truncated or damaged"):
             kind.from_pretrained(copy / part)
+
+    @pytest.mark.parametrize("damage", [lambda half: bytes(len(half)), lambda half: bytes([half[0] ^ 1]) + half[1:]])
+    def test_damaged_weights_of_full_length_are_refused(self, copy, kind, part, damage):
+        weights = copy / part / "model.safetensors"
+        whole = weights.read_bytes()
+        assert checked_tensors(copy / part).keys() == load_file(weights).keys()
+        weights.write_bytes(whole[: len(whole) // 2] + damage(whole[len(whole) // 2 :]))
+        for load in (kind.from_pretrained, checked_tensors):
+            with pytest.raises(IWRKDError, match=r"copy.*damaged.*not those that were saved"):
+                load(copy / part)
+        edit_config(copy / part, weights_digest=None)
+        kind.from_pretrained(copy / part)
 
     def test_a_config_that_does_not_fit_the_weights_is_refused(self, copy, kind, part):
         edit_config(copy / part, order_size=5)
@@ -168,7 +214,9 @@ def test_checkpoints_of_format_1_give_their_stored_output(name, monkeypatch):
     monkeypatch.chdir(STORED / "format-1")  # the compact ones name their encoder by a relative path
     expected = json.loads((STORED / "format-1" / "expected.json").read_text())[name]
     for tree, wanted in zip(load_parser(name).parse([tree["words"] for tree in expected]), expected, strict=True):
-        assert vars(tree) == wanted | {"confidences": pytest.approx(wanted["confidences"], abs=1e-3)}
+        assert {key: getattr(tree, key) for key in wanted} == wanted | {
+            "confidences": pytest.approx(wanted["confidences"], abs=1e-3)
+        }
 
 
 def test_a_teacher_of_format_1_gives_its_stored_output():

@@ -7,7 +7,8 @@ from support import CASES, ROOT, run_process
 from toy import as_conllu, toy_rows, write_conllu
 
 from modeling_iwrkd import IWRKDError, ParserCollator, load_parser, load_treebank
-from modeling_iwrkd.data.treebanks import read_split
+from modeling_iwrkd.data.inputs import InputOptions
+from modeling_iwrkd.data.treebanks import find_treebank, is_at_hand, read_split
 
 
 @pytest.fixture
@@ -64,11 +65,39 @@ def test_a_slice_is_found_again_from_its_record(release):
     assert read_split(split.record["selection"], wanted=[]).record == split.record
 
 
+def test_a_file_is_read_as_the_options_say(tmp_path):
+    (tmp_path / "text.txt").write_text("It works. Yes.\n")
+    found = read_split(tmp_path / "text.txt", wanted=[], options=InputOptions(format="tokens")).sentences
+    assert [sentence.words for sentence in found] == [["It", "works.", "Yes."]]
+
+
+def test_a_record_has_the_release_the_contributors_and_the_strictest_stated_licence(release):
+    folder = release / "UD_A-One"
+    (folder / "LICENSE.txt").write_text("Attribution-ShareAlike 4.0 International")
+    rows = ["treebank\tsplit\trelease\tlicence", "UD_A-One\tdev\t2.8\tCC BY-NC-SA 3.0", "UD_A-One\ttrain\t2.9\t"]
+    (release / "MANIFEST.tsv").write_text("\n".join(rows))
+    record = read_split(folder, wanted=["dev"]).record
+    assert (record["release"], record["licence"]) == ("2.8", "CC BY-NC-SA 3.0")
+
+    (folder / "README.md").write_text("License: CC BY-SA 4.0\nContributors: Doe, Jo; Roe, Al\n")
+    record = read_split(release.rename(release.with_name("ud-treebanks-v2.14")) / folder.name, wanted=["train"]).record
+    assert (record["release"], record["contributors"]) == ("2.14", "Doe, Jo; Roe, Al")
+
+
+@pytest.mark.slow
+def test_every_real_treebank_is_found_by_its_name_with_a_licence(ud, monkeypatch):
+    monkeypatch.setenv("IWRKD_DATA", str(ud))
+    for file in ud.glob("UD_*/*-ud-test.conllu*"):
+        name = file.name.partition("-ud-")[0]
+        assert is_at_hand(name) and find_treebank(name).credits("test")["licence"], name
+
+
 def test_the_collator_says_when_a_trainer_has_removed_its_columns(parser):
     with pytest.raises(IWRKDError, match="remove_unused_columns=False"):
         ParserCollator(parser)([{}])
 
 
+@pytest.mark.slow
 def test_the_example_fine_tunes_with_a_stock_trainer(trained, parser, tmp_path):
     for split, seed in (("train", 0), ("dev", 1)):
         rows = [

@@ -13,7 +13,13 @@ def export(options: Namespace) -> None:
     from ..hub.export import export_model
 
     check_is_new(Path(options.output))
-    export_model(options.model, Path(options.output), compact=options.compact, onnx=options.onnx)
+    export_model(
+        options.model,
+        Path(options.output),
+        compact=options.compact,
+        onnx=options.onnx,
+        licence=getattr(options, "licence", None),
+    )
 
 
 def push(options: Namespace) -> None:
@@ -21,7 +27,9 @@ def push(options: Namespace) -> None:
 
     model = load_model(options.model)
     try:
-        commit = model.push_to_hub(options.repo_id, private=options.private or None)
+        commit = model.push_to_hub(
+            options.repo_id, private=options.private or None, license=getattr(options, "licence", None)
+        )
     except IWRKDError:
         raise
     except Exception as error:

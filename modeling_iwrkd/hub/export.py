@@ -13,13 +13,13 @@ from ..model.publishing import copy_checkpoint
 from ..model.storage import staged
 
 
-def export_model(name: str | None, output: Path, *, compact: bool, onnx: bool) -> None:
+def export_model(name: str | None, output: Path, *, compact: bool, onnx: bool, licence: str | None = None) -> None:
     """Writes the checkpoint, and with `onnx` its graphs too, whole or not at all."""
     if onnx:
         check_onnx_is_installed()
     model = load_model(name)
     with staged(output) as stage:
-        copy_checkpoint(model, stage, name=output.resolve().name, with_encoder=not compact)
+        copy_checkpoint(model, stage, name=output.resolve().name, with_encoder=not compact, licence=licence)
         if onnx:
             from ..inference.onnx.export import write_export
 

@@ -4,34 +4,37 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self, cast
 
 import torch
 from torch import Tensor
-from transformers import AutoConfig, AutoTokenizer
+from transformers import AutoConfig, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerFast
 from transformers.utils import cached_file
 
+from .card import write_card
 from .configuration_iwrkd import IWRKDConfig
+from .devices import is_out_of_memory
 from .encoding import SubwordSplitter
 from .errors import CheckpointError, IWRKDError
+from .layers import LowRankUpdate
 from .positions import set_positions, zero_positions
-from .storage import CheckedModel, fingerprint
+from .storage import CheckedModel, Place, fingerprint
 from .word_encoder import (
+    HubOptions,
     config_of_encoder,
     fetching_encoder,
     low_rank_updates,
     new_encoder,
     pooled_words,
     pretrained_encoder,
+    repair_advice,
     trained_modules,
     updated_maps,
 )
-
-_HUB_OPTIONS = ("cache_dir", "local_files_only", "proxies", "token")
 
 
 class EncoderModel(CheckedModel):
@@ -41,12 +44,14 @@ class EncoderModel(CheckedModel):
     config_class = IWRKDConfig
     base_model_prefix = "iwrkd"
     _supports_sdpa = True
+    supports_gradient_checkpointing = True
+    optional_files = ("segmenter.npz", "dictionary.zip", "words.json")
 
-    def __init__(self, config: IWRKDConfig, *, encoder: Any = None, loading: bool = False) -> None:
+    def __init__(self, config: IWRKDConfig, *, encoder: PreTrainedModel | None = None, loading: bool = False) -> None:
         super().__init__(config)
-        self._tokenizer: Any = None
+        self._tokenizer: PreTrainedTokenizerFast | None = None
         self._splitter: SubwordSplitter | None = None
-        self._origin: tuple[Any, dict[str, Any]] | None = None
+        self._origin: tuple[str, dict[str, Any]] | None = None
         if encoder is None and not loading:
             config.stores_encoder = True  # these weights are nobody else's
         encoder = new_encoder(config) if encoder is None else encoder
@@ -58,7 +63,14 @@ class EncoderModel(CheckedModel):
             self.encoder = encoder
 
     @classmethod
-    def from_encoder(cls, encoder: Any, *, tokenizer: Any = None, encoder_layers: int = 0, **fields: Any) -> Any:
+    def from_encoder(
+        cls,
+        encoder: Place | PreTrainedModel,
+        *,
+        tokenizer: PreTrainedTokenizerFast | None = None,
+        encoder_layers: int = 0,
+        **fields: Any,
+    ) -> Self:
         """An untrained parser on a pretrained encoder.
 
         Args:
@@ -74,6 +86,7 @@ class EncoderModel(CheckedModel):
             with fetching_encoder(name):
                 shape = AutoConfig.from_pretrained(name, trust_remote_code=False)
                 tokenizer = tokenizer or AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+                _check_vocabulary(tokenizer)
             if encoder_layers > shape.num_hidden_layers:
                 raise IWRKDError(f"encoder_layers is {encoder_layers}, but {name} has {shape.num_hidden_layers}")
             shape.num_hidden_layers = encoder_layers or shape.num_hidden_layers
@@ -95,12 +108,12 @@ class EncoderModel(CheckedModel):
         return model.train()
 
     @classmethod
-    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **options: Any) -> Any:
+    def from_pretrained(cls, pretrained_model_name_or_path: Place, *args: object, **options: Any) -> Self:  # type: ignore[override]
         """Loads a checkpoint. A compact one gets its encoder from the Hub, or from the Hub's cache."""
         return super().from_pretrained(pretrained_model_name_or_path, *args, loading=True, **options)
 
     @property
-    def tokenizer(self) -> Any:
+    def tokenizer(self) -> PreTrainedTokenizerFast:
         """The checkpoint's own tokenizer, or else its encoder's."""
         if self._tokenizer is None:
             self._tokenizer = self._loaded_tokenizer()
@@ -134,12 +147,13 @@ class EncoderModel(CheckedModel):
         )
         return Path(found) if found else None
 
-    def encode_words(self, input_ids: Any, attention_mask: Any, word_ids: Any, *, words: int) -> Tensor:
+    def encode_words(self, input_ids: Tensor, attention_mask: Tensor, word_ids: Tensor, *, words: int) -> Tensor:
         """One vector a word, from three tensors of shape [batch, windows, subwords]. Shape: [batch, words, size]."""
+        self._bind_updates()  # a replica on another GPU starts out bound to the original's
         layers = self.config.pooled_layers
         return pooled_words(self.encoder, input_ids, attention_mask, word_ids, words=words, pooled_layers=layers)
 
-    def train(self, mode: bool = True) -> Any:
+    def train(self, mode: bool = True) -> Self:
         """A frozen encoder stays without dropout, so that its vectors are those of the cache."""
         super().train(mode)
         if self.config.encoder_training == "frozen" and hasattr(self, "encoder"):
@@ -148,24 +162,21 @@ class EncoderModel(CheckedModel):
 
     @contextmanager
     def inferring(self) -> Iterator[None]:
-        """No dropout, no gradients and, on a GPU, half precision. A full GPU raises `MemoryError`."""
-        was_training = self.training
-        if was_training:
-            self.eval()
+        """No dropout, no gradients and, on a GPU, half precision. A full device raises `MemoryError`."""
+        half = torch.autocast("cuda", torch.float16, enabled=self.device.type == "cuda")
         try:
-            with torch.inference_mode(), torch.autocast("cuda", torch.float16, enabled=self.device.type == "cuda"):
+            with self.evaluating(), torch.inference_mode(), half:
                 yield
-        except torch.OutOfMemoryError as error:
-            raise MemoryError(str(error)) from error
-        finally:
-            if was_training:
-                self.train()
+        except RuntimeError as error:
+            if is_out_of_memory(error):
+                raise MemoryError(str(error)) from error
+            raise
 
     def trained_fingerprint(self) -> str:
         """A digest of the tensors that a checkpoint of this model stores beside its encoder."""
         return fingerprint({key: value for key, value in self.state_dict().items() if not key.startswith("encoder.")})
 
-    def _loaded_tokenizer(self) -> Any:
+    def _loaded_tokenizer(self) -> PreTrainedTokenizerFast:
         name, options = self._origin or (None, {})
         load = partial(AutoTokenizer.from_pretrained, config=self.encoder.config)
         if self.stored_file("tokenizer.json") is not None:
@@ -176,32 +187,48 @@ class EncoderModel(CheckedModel):
         if self.config.encoder_name is None:
             raise CheckpointError(f"{name}: tokenizer.json is missing; copy or download it again")
         with fetching_encoder(self.config.encoder_name):
-            return load(self.config.encoder_name, **_hub_options(options))
+            return _check_vocabulary(load(self.config.encoder_name, **_hub_options(options)))
 
-    def _attach(self, encoder: Any) -> None:
+    def _attach(self, encoder: PreTrainedModel) -> None:
         self.encoder = encoder.requires_grad_(False)
         if self.config.encoder_training == "full":
             for module in trained_modules(encoder, self.config):
                 module.requires_grad_(True)
+        if not self.config.pooled_layers:  # only the embeddings run, and DDP refuses weights that get no gradient
+            for weight in {*encoder.parameters(), *self.low_rank.parameters()} - {
+                encoder.get_input_embeddings().weight
+            }:
+                weight.requires_grad_(False)
         if self.config.positions != "kept":
             set_positions(self, self.config.positions)
-        for linear, update in zip(updated_maps(encoder, self.config), self.low_rank, strict=True):
-            linear.register_forward_hook(update.add_to)
+        self._bind_updates()
 
-    def _finish_loading(self, name: Any, options: dict[str, Any]) -> None:
+    def _bind_updates(self) -> None:
+        for linear, update in zip(updated_maps(self.encoder, self.config), self.low_rank, strict=True):
+            cast(LowRankUpdate, update).bind(linear)
+
+    def _replicate_for_data_parallel(self) -> Self:
+        # Replicas share their hooks. Left to them, each would add those that collect the layers' states once more.
+        from transformers.utils.output_capturing import maybe_install_capturing_hooks
+
+        maybe_install_capturing_hooks(self.encoder)
+        return super()._replicate_for_data_parallel()
+
+    def _finish_loading(self, name: Place, options: dict[str, Any]) -> None:
         config = self.config
-        kept = {key: options[key] for key in (*_HUB_OPTIONS, "revision", "subfolder") if options.get(key)}
-        self._origin = (os.path.abspath(name) if os.path.isdir(name) else name, kept)
+        kept = {key: options[key] for key in (*HubOptions.__annotations__, "revision", "subfolder") if options.get(key)}
+        self._origin = (os.path.abspath(name) if os.path.isdir(name) else str(name), kept)
         if config.stores_encoder:
             encoder = self.encoder
         else:
-            encoder = pretrained_encoder(config.encoder_name, config_of_encoder(config), **_hub_options(options))
+            encoder = pretrained_encoder(str(config.encoder_name), config_of_encoder(config), **_hub_options(options))
             if config.positions == "zeroed":
                 zero_positions(encoder)
             if fingerprint(encoder.state_dict()) != config.encoder_fingerprint:
                 raise CheckpointError(
                     f"{name}: the encoder {config.encoder_name} has changed since this checkpoint was trained on it; "
-                    "set encoder_name in config.json to a folder with the original weights, or train again"
+                    f"if it is damaged, {repair_advice(config.encoder_name)}; else set encoder_name in config.json to "
+                    "a folder with the original weights, or train again"
                 )
             encoder.to(device=self.device, dtype=self.dtype)
         self._attach(encoder)
@@ -210,8 +237,9 @@ class EncoderModel(CheckedModel):
     def _prepare_saving(self, folder: Path, state: dict[str, Tensor]) -> dict[str, Tensor]:
         config = self.config
         self.tokenizer.save_pretrained(folder)
-        if config.provenance.get("results") and config.provenance.get("measured") != self.trained_fingerprint():
-            config.provenance = config.provenance | {"results": [], "notes": [], "fine_tuned": True}
+        facts = config.provenance
+        if (facts.get("results") or facts.get("held_out")) and facts.get("measured") != self.trained_fingerprint():
+            config.provenance = facts | {"results": [], "held_out": None, "notes": [], "fine_tuned": True}
         if not config.stores_encoder and fingerprint(self.encoder.state_dict()) != config.encoder_fingerprint:
             warnings.warn(
                 "the encoder is no longer the pretrained one, so the checkpoint stores it whole", stacklevel=1
@@ -219,7 +247,16 @@ class EncoderModel(CheckedModel):
             config.stores_encoder = True
         return {key: value for key, value in state.items() if config.stores_encoder or not key.startswith("encoder.")}
 
+    def _write_card(self, stage: Path, destination: Path) -> None:
+        write_card(self.config, stage, destination=destination)
 
-def _hub_options(options: dict[str, Any]) -> dict[str, Any]:
-    """The options that hold for any repository, unlike a revision."""
-    return {key: options[key] for key in _HUB_OPTIONS if options.get(key)}
+
+def _hub_options(options: Mapping[str, object]) -> HubOptions:
+    return cast(HubOptions, {key: options[key] for key in HubOptions.__annotations__ if options.get(key)})
+
+
+def _check_vocabulary(tokenizer: PreTrainedTokenizerFast) -> PreTrainedTokenizerFast:
+    """Where it finds no files, transformers makes a tokenizer to which every word is unknown."""
+    if tokenizer.vocab_size <= len(tokenizer.all_special_ids) + 1:
+        raise FileNotFoundError("its tokenizer's files are missing")
+    return tokenizer

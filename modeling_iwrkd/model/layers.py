@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import initialization
+
+from .devices import cuda_autocasts_to_bfloat16
 
 
 def dropped(values: Tensor, rate: float, *, shared: int) -> Tensor:
@@ -41,6 +45,10 @@ class BiLSTM(nn.Module):
 
     def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
         """From [batch, length, input_size] to [batch, length, output_size]."""
+        if self.rightward and cuda_autocasts_to_bfloat16():
+            # cuDNN would take float16 here, in which gradients underflow without loss scaling.
+            with torch.autocast("cuda", enabled=False):
+                return self.forward(states.to(cast(Tensor, self.rightward[0].weight_ih_l0).dtype), lengths)
         places = torch.arange(states.shape[1], device=states.device)
         mirrored = torch.where(places < lengths[:, None], lengths[:, None] - 1 - places, places)
         for rightward, leftward in zip(self.rightward, self.leftward, strict=True):
@@ -83,15 +91,26 @@ class Biaffine(nn.Module):
 
 
 class LowRankUpdate(nn.Module):
-    """Adds a trained product of two thin matrices to a frozen linear map, as its forward hook."""
+    """Adds a trained product of two thin matrices to a frozen linear map, through its forward hook."""
 
     def __init__(self, input_size: int, output_size: int, *, rank: int) -> None:
         super().__init__()
         self.down = nn.Linear(input_size, rank, bias=False)
         self.up = nn.Parameter(torch.zeros(output_size, rank))
 
-    def add_to(self, _module: nn.Module, inputs: tuple[Tensor, ...], output: Tensor) -> Tensor:
-        return output + functional.linear(self.down(inputs[0]), self.up)
+    def bind(self, linear: nn.Linear) -> None:
+        """Makes this the update of `linear`, but not its submodule, which would put it among the encoder's weights.
+
+        Replicas for several GPUs share their hooks and have attributes of their own, so each can bind its own copy.
+        """
+        if "low_rank_update" not in vars(linear):
+            linear.register_forward_hook(_with_update)
+        vars(linear)["low_rank_update"] = self
+
+
+def _with_update(linear: nn.Module, inputs: tuple[Tensor, ...], output: Tensor) -> Tensor:
+    update = vars(linear)["low_rank_update"]
+    return output + functional.linear(update.down(inputs[0]), update.up)
 
 
 def initialise(module: nn.Module) -> None:

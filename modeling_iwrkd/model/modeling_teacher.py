@@ -87,16 +87,15 @@ class PosOrderTeacher(CheckedModel):
 
         The root, and a word whose head is unknown, get -100, which the parser's order loss ignores.
         """
-        was_training = self.training
-        self.eval()
         found: list[list[float]] = [[] for _ in rows]
         for indices in length_batches([len(row["upos"]) for row in rows], budget=4096):
             batch = {name: value.to(self.device) for name, value in self.collate([rows[i] for i in indices]).items()}
             heads = batch.pop("head_labels")
-            chances = at_heads(self(**batch).order_scores, heads).float().sigmoid().masked_fill(heads <= 0, IGNORED)
+            with self.evaluating():
+                scores = self(**batch).order_scores
+            chances = at_heads(scores, heads).float().sigmoid().masked_fill(heads <= 0, IGNORED)
             for index, values in zip(indices, chances.tolist(), strict=True):
                 found[index] = values[: len(rows[index]["upos"])]
-        self.train(was_training)
         return found
 
 

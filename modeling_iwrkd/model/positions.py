@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TypeVar, cast
 
 import torch
 from torch import nn
+from transformers import PreTrainedModel
 
 from .configuration_iwrkd import CHOICES
 from .errors import IWRKDError
 
 POSITIONS = CHOICES["positions"]
 
+Model = TypeVar("Model", bound=PreTrainedModel)
 
-def set_positions(model: Any, positions: str) -> Any:
+
+def set_positions(model: Model, positions: str) -> Model:
     """Leaves the position embeddings of `model` as they are, freezes them, or zeroes and freezes them. Gives `model`.
 
     `model` is our parser, or a BERT, DistilBERT or XLM-R with any of transformers' heads. Call it before making a
@@ -26,7 +29,7 @@ def set_positions(model: Any, positions: str) -> Any:
     if before == "zeroed" != positions:
         raise IWRKDError("this model's position embeddings have been zeroed; start from the pretrained encoder again")
     is_parser = model.config.model_type == "iwrkd"
-    encoder = model.encoder if is_parser else model
+    encoder = cast(PreTrainedModel, model.encoder) if is_parser else model
     table = position_table(encoder)
     if is_parser and positions == "zeroed" != before:
         model.config.stores_encoder = True  # its fingerprint is that of an encoder with positions
@@ -41,12 +44,12 @@ def set_positions(model: Any, positions: str) -> Any:
     return model
 
 
-def zero_positions(encoder: Any) -> None:
+def zero_positions(encoder: PreTrainedModel) -> None:
     with torch.no_grad():
         position_table(encoder).weight.zero_()
 
 
-def position_table(model: Any) -> nn.Embedding:
+def position_table(model: PreTrainedModel) -> nn.Embedding:
     """The embeddings through which alone `model` knows where a subword stands, or else an error."""
     config = model.config
     table = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", None)

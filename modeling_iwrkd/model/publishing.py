@@ -2,30 +2,40 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import tempfile
 from pathlib import Path
 from typing import Any
 
-from .card import is_generated, model_card
+from .card import is_edited, write_card
+from .card_licences import dropped_terms
+from .card_metadata import learned_from, with_licence
+from .encoder_model import EncoderModel
 from .errors import IWRKDError
 from .modeling_teacher import PosOrderTeacher
-from .storage import staged
+from .storage import WEIGHT_FILES, Place, staged
+
+try:
+    from huggingface_hub import CommitInfo, HfApi
+except ImportError as error:
+    raise IWRKDError("transformers is installed without huggingface_hub: pip install huggingface_hub") from error
+
+logger = logging.getLogger(__name__)
 
 
-def stored_teacher(model: Any) -> PosOrderTeacher | None:
+def stored_teacher(model: EncoderModel) -> PosOrderTeacher | None:
     """The teacher that lies beside the checkpoint that `model` was loaded from."""
     config = model.stored_file("teacher/config.json")
     if config is None:
         return None
     model.stored_file("teacher/model.safetensors")
-    teacher: PosOrderTeacher = PosOrderTeacher.from_pretrained(config.parent)
-    return teacher
+    return PosOrderTeacher.from_pretrained(config.parent)
 
 
 def write_folder(
-    model: Any,
-    folder: str | os.PathLike[str],
+    model: EncoderModel,
+    folder: Place,
     *,
     teacher: PosOrderTeacher | None,
     name: str | None = None,
@@ -33,6 +43,9 @@ def write_folder(
 ) -> None:
     """Writes weights, code, tokenizer, teacher and card, whole or not at all."""
     config = model.config
+    licence = config.provenance.get("licence")
+    if licence and (dropped := dropped_terms(licence, learned_from(config.provenance))):
+        logger.warning("the licence %s may be laxer than the data's, which ask for: %s", licence, ", ".join(dropped))
     stores_encoder = config.stores_encoder
     config.stores_encoder = stores_encoder or with_encoder
     try:
@@ -40,34 +53,53 @@ def write_folder(
             model.save_pretrained(stage)
             if teacher is not None:
                 teacher.save_pretrained(stage / "teacher")
-            card = model_card(config, name=name or Path(folder).resolve().name)
-            (stage / "README.md").write_text(card, encoding="utf-8")
+            write_card(config, stage, destination=Path(folder), name=name)
     finally:
         config.stores_encoder = stores_encoder
 
 
-def copy_checkpoint(model: Any, folder: str | os.PathLike[str], *, name: str | None = None, with_encoder: bool) -> None:
-    """`write_folder` for a loaded model, with its stored teacher, and with its card if a person has edited that."""
-    card = model.stored_file("README.md")
-    with staged(folder) as stage:
-        name = name or Path(folder).resolve().name
-        write_folder(model, stage, teacher=stored_teacher(model), name=name, with_encoder=with_encoder)
-        if card is not None and not is_generated(card.read_text(encoding="utf-8", errors="replace")):
-            (stage / "README.md").write_bytes(card.read_bytes())
+def copy_checkpoint(
+    model: EncoderModel, folder: Place, *, name: str | None = None, with_encoder: bool, licence: str | None = None
+) -> None:
+    """`write_folder` for a loaded model, with its stored teacher, and with its card if a person has edited that.
+
+    `licence` is the copy's. `model` keeps its own.
+    """
+    card, facts = model.stored_file("README.md"), model.config.provenance
+    model.config.provenance = facts | ({"licence": licence} if licence else {})
+    try:
+        with staged(folder) as stage:
+            name = name or Path(folder).resolve().name
+            write_folder(model, stage, teacher=stored_teacher(model), name=name, with_encoder=with_encoder)
+            if card is not None and is_edited(card):
+                edited = card.read_bytes()
+                if licence:
+                    edited = with_licence(edited.decode("utf-8-sig", "surrogateescape"), licence).encode(
+                        errors="surrogateescape"
+                    )
+                (stage / "README.md").write_bytes(edited)
+    finally:
+        model.config.provenance = facts
 
 
 def upload(
-    model: Any, repo_id: str, *, private: bool | None = None, token: str | bool | None = None, **commit: Any
-) -> Any:
-    """Puts `model` on the Hub. An encoder that others could not download goes with it."""
-    try:
-        from huggingface_hub import HfApi
-    except ImportError as error:
-        raise IWRKDError("uploading needs huggingface_hub: pip install huggingface_hub") from error
+    model: EncoderModel,
+    repo_id: str,
+    *,
+    private: bool | None = None,
+    token: str | bool | None = None,
+    license: str | None = None,
+    **commit: Any,
+) -> CommitInfo:
+    """Puts `model` on the Hub. An encoder that others could not download goes with it.
+
+    The commit removes the parts of an earlier model that this one lacks, such as its teacher.
+    """
     api = HfApi(token=token)
     repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch) / "model"
-        copy_checkpoint(model, folder, name=repo_id, with_encoder=os.path.isabs(model.config.encoder_name or ""))
-        commit = {"commit_message": "Upload a dependency parser"} | commit
+        folder, is_local = Path(scratch) / "model", os.path.isabs(model.config.encoder_name or "")
+        copy_checkpoint(model, folder, name=repo_id, with_encoder=is_local, licence=license)
+        stale = ["teacher/*", *WEIGHT_FILES, *model.optional_files]
+        commit = {"commit_message": "Upload a dependency parser", "delete_patterns": stale} | commit
         return api.upload_folder(repo_id=repo_id, folder_path=folder, **commit)

@@ -3,22 +3,31 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+import threading
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
+from transformers.modeling_utils import load_state_dict
 
 from .errors import CheckpointError, IWRKDError
 from .layers import initialise
 from .word_encoder import quietly
+
+Place = str | os.PathLike[str]
+
+WEIGHT_FILES = ("model.safetensors", "model.safetensors.index.json", "model-?????-of-?????.safetensors")
+
+_MODE_LOCK = threading.Lock()
 
 
 def fingerprint(tensors: Mapping[str, Tensor]) -> str:
@@ -36,8 +45,25 @@ def fingerprint(tensors: Mapping[str, Tensor]) -> str:
     return hashlib.sha256(b"".join(sorted(digests))).hexdigest()[:32]
 
 
+def weights_digest(tensors: Mapping[str, Tensor]) -> str:
+    """What a checkpoint's config says of its tensors. It is the same in any sharding, and after widening to float32."""
+    return fingerprint({key: value if value.is_floating_point() else value.float() for key, value in tensors.items()})
+
+
+def checked_tensors(folder: Path) -> dict[str, Tensor]:
+    """The tensors of an unsharded checkpoint, such as a `Trainer`'s, or an error if they are not as they were saved."""
+    try:
+        tensors = load_state_dict(folder / "model.safetensors")
+        digest = json.loads((folder / "config.json").read_bytes()).get("weights_digest")
+    except Exception as error:
+        raise CheckpointError(f"{folder}: the checkpoint is truncated or damaged") from error
+    if digest and digest != weights_digest(tensors):
+        raise CheckpointError(f"{folder}: the checkpoint is damaged: its weights are not those that were saved")
+    return tensors
+
+
 @contextmanager
-def staged(folder: str | os.PathLike[str]) -> Iterator[Path]:
+def staged(folder: Place) -> Iterator[Path]:
     """An empty folder to write a checkpoint into, whose files become those of `folder` only if all were written.
 
     A new folder appears in one step. In one that exists, files are replaced one by one and `config.json` last.
@@ -73,19 +99,25 @@ def staged(folder: str | os.PathLike[str]) -> Iterator[Path]:
 
 
 class CheckedModel(PreTrainedModel):
-    """A model that refuses a checkpoint with missing or damaged weights, where transformers would make some up."""
+    """A model that refuses a checkpoint with missing or damaged weights, where transformers would use it."""
+
+    optional_files: ClassVar[tuple[str, ...]] = ()
+    """The files that only some checkpoints have. Saving over a checkpoint removes those that the new one lacks."""
+
+    _evaluators = 0
+    _resumes_training = False
 
     @classmethod
-    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **options: Any) -> Any:
+    def from_pretrained(cls, pretrained_model_name_or_path: Place, *args: object, **options: Any) -> Self:  # type: ignore[override]
         """As in transformers, but in float32 unless `dtype` says otherwise: half precision is slow on a CPU."""
         name = pretrained_model_name_or_path
         wants_report = options.pop("output_loading_info", False)
         dtype = options.pop("dtype", None) or options.pop("torch_dtype", None)
-        dtype = torch.float32 if dtype in (None, "auto") else dtype
-        options |= {"dtype": dtype, "ignore_mismatched_sizes": True, "output_loading_info": True}
+        # The digest is of the stored values, so any rounding comes after the check.
+        options |= {"dtype": torch.float32, "ignore_mismatched_sizes": True, "output_loading_info": True}
         try:
             with quietly():
-                loaded: Any = super().from_pretrained(name, *args, **options)
+                model, report = super().from_pretrained(name, *args, **options)  # type: ignore[misc]
         except CheckpointError as error:
             raise CheckpointError(f"{name}: {error}") from None
         except Exception as error:
@@ -93,37 +125,83 @@ class CheckedModel(PreTrainedModel):
             if type(error).__name__ == "SafetensorError":
                 cause = f"model.safetensors is truncated or damaged; copy or download it again ({cause})"
             raise CheckpointError(f"{name}: {cause}") from error
-        model, report = loaded
-        faults = {
-            "lacks the tensor": report["missing_keys"],
-            "has the wrong shape, for its config, in": [key for key, *_ in report["mismatched_keys"]],
-            "has no place in its config for the tensor": report["unexpected_keys"],
-        }
-        for fault, keys in faults.items():
-            if keys:
-                more = f" and {len(keys) - 1} more" if len(keys) > 1 else ""
-                raise CheckpointError(f"{name}: the checkpoint {fault} {min(keys)}{more}; copy or download it again")
+        _check_names_and_shapes(name, report)
+        if not options.get("variant") and not options.get("quantization_config"):
+            _check_digest(name, model)
+        if dtype not in (None, "auto"):
+            model.config.dtype = getattr(torch, dtype) if isinstance(dtype, str) else dtype
+            model.to(model.config.dtype)
         model._finish_loading(name, options)
-        return (model, report) if wants_report else model
+        return (model, report) if wants_report else model  # type: ignore[return-value]
 
-    def save_pretrained(self, save_directory: Any, is_main_process: bool = True, **options: Any) -> None:  # type: ignore[override]
-        """Writes weights, config and code to a folder, so that an interrupted call leaves no half checkpoint."""
+    def save_pretrained(self, save_directory: Place, is_main_process: bool = True, **options: Any) -> None:  # type: ignore[override]
+        """Writes weights, config, code and card to a folder, so that an interrupted call leaves no half checkpoint."""
         if options.pop("push_to_hub", False):
             raise IWRKDError("save first, then call push_to_hub(repo_id)")
-        if is_main_process:
-            state = options.pop("state_dict", None) or self.state_dict()
-            with staged(save_directory) as stage, quietly():
-                state = self._prepare_saving(stage, dict(state))
-                # cuDNN keeps an LSTM's weights in one buffer, and safetensors drops tensors that share memory.
-                state = {key: value.clone() if "lstm" in key else value for key, value in state.items()}
-                super().save_pretrained(stage, state_dict=state, **options)
+        if not is_main_process:
+            return
+        folder, variant = Path(save_directory), options.get("variant")
+        state = options.pop("state_dict", None) or self.state_dict()
+        with staged(folder) as stage, quietly():
+            state = self._prepare_saving(stage, dict(state))
+            # cuDNN keeps an LSTM's weights in one buffer, and safetensors drops tensors that share memory.
+            state = {key: value.clone() if "lstm" in key else value for key, value in state.items()}
+            self.config.weights_digest = None if variant else weights_digest(state)  # variants share one config
+            super().save_pretrained(stage, state_dict=state, **options)
+            self._write_card(stage, folder)
+            replaced = () if variant or not (folder / "config.json").exists() else (*WEIGHT_FILES, *self.optional_files)
+            stale = [path for pattern in replaced for path in folder.glob(pattern) if not (stage / path.name).exists()]
+        for path in stale:
+            path.unlink()
 
-    def _finish_loading(self, name: Any, options: dict[str, Any]) -> None:
+    @contextmanager
+    def evaluating(self) -> Iterator[None]:
+        """Eval mode for as long as any thread is in such a block, and then the mode that the model had."""
+        with _MODE_LOCK:
+            if not self._evaluators:
+                self._resumes_training = self.training
+            if self.training:
+                self.eval()
+            self._evaluators += 1
+        try:
+            yield
+        finally:
+            with _MODE_LOCK:
+                self._evaluators -= 1
+                if not self._evaluators and self._resumes_training:
+                    self.train()
+
+    def _finish_loading(self, name: Place, options: dict[str, Any]) -> None:
         """For what a checkpoint needs beside its own tensors."""
 
     def _prepare_saving(self, folder: Path, state: dict[str, Tensor]) -> dict[str, Tensor]:
         """Writes what goes beside the weights, and gives the tensors to store."""
         return state
 
+    def _write_card(self, stage: Path, destination: Path) -> None:
+        """For a model that has a card."""
+
     def _init_weights(self, module: nn.Module) -> None:
         initialise(module)
+
+
+def _check_names_and_shapes(name: Place, report: Mapping[str, Collection[str]]) -> None:
+    faults = {
+        "lacks the tensor": report["missing_keys"],
+        "has the wrong shape, for its config, in": [mismatch[0] for mismatch in report["mismatched_keys"]],
+        "has no place in its config for the tensor": report["unexpected_keys"],
+    }
+    for fault, keys in faults.items():
+        if keys:
+            more = f" and {len(keys) - 1} more" if len(keys) > 1 else ""
+            raise CheckpointError(f"{name}: the checkpoint {fault} {min(keys)}{more}; copy or download it again")
+
+
+def _check_digest(name: Place, model: PreTrainedModel) -> None:
+    digest, state = getattr(model.config, "weights_digest", None), model.state_dict()
+    is_offloaded = any(tensor.is_meta for tensor in state.values())
+    if digest and not is_offloaded and digest != weights_digest(state):
+        raise CheckpointError(
+            f"{name}: the weights are damaged: they are not those that were saved; copy or download them again, or, "
+            "if you changed them on purpose, remove weights_digest from config.json"
+        )

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import reduce
-from typing import Any
+from typing import TypedDict, Unpack
 
 import torch
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModel
-from transformers.utils import logging
+from transformers import AutoConfig, AutoModel, PreTrainedConfig, PreTrainedModel
+from transformers.utils import cached_file, logging
 
 from .configuration_iwrkd import IWRKDConfig
 from .encoding import length_batches
@@ -19,44 +21,82 @@ from .layers import LowRankUpdate
 
 _PASS_SUBWORDS = 4096
 _TRAINING_PADDING = 64  # on a CPU, more padding than this costs more than a further pass
+_FILES_FOR_TRAINING = ("config.json", "tokenizer_config.json", "tokenizer.json")
 
 
-def config_of_encoder(config: IWRKDConfig) -> Any:
+class HubOptions(TypedDict, total=False):
+    """The options of `from_pretrained` that hold for any repository, unlike a revision."""
+
+    cache_dir: str
+    local_files_only: bool
+    proxies: dict[str, str]
+    token: str | bool
+
+
+def config_of_encoder(config: IWRKDConfig) -> PreTrainedConfig:
     """The encoder's config as an object."""
     if "model_type" not in config.encoder_config:
         raise IWRKDError("the config describes no encoder; make a new parser with from_encoder")
     return AutoConfig.for_model(**config.encoder_config)
 
 
-def new_encoder(config: IWRKDConfig) -> Any:
+def new_encoder(config: IWRKDConfig) -> PreTrainedModel:
     """An encoder of the right shape, whose weights are yet to be loaded."""
     return _without_pooler(AutoModel.from_config(config_of_encoder(config)))
 
 
-def pretrained_encoder(name: Any, encoder_config: Any, **hub_options: Any) -> Any:
+def pretrained_encoder(
+    name: str, encoder_config: PreTrainedConfig, **hub_options: Unpack[HubOptions]
+) -> PreTrainedModel:
     """The encoder `name` in full precision, with as many layers as `encoder_config` has."""
     with fetching_encoder(name), quietly():
         encoder, report = AutoModel.from_pretrained(
             name, config=encoder_config, dtype=torch.float32, output_loading_info=True, **hub_options
         )
+        _complete_cache(name, hub_options)
     if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
         raise CheckpointError(f"{name}: the encoder lacks the tensor {missing[0]}")
     return _without_pooler(encoder)
 
 
+def _complete_cache(name: str, hub_options: HubOptions) -> None:
+    """Parsing needs only the encoder's weights. Its other files are fetched too, so that training works offline."""
+    lenient = {"_raise_exceptions_for_missing_entries": False, "_raise_exceptions_for_connection_errors": False}
+    for file in _FILES_FOR_TRAINING:
+        if not cached_file(name, file, **{**hub_options, **lenient, "local_files_only": True}):
+            cached_file(name, file, **hub_options, **lenient)
+
+
+def repair_advice(name: str | None) -> str:
+    """What mends a damaged copy of the encoder `name`. `hf download` does not, as it trusts what the cache holds."""
+    if os.path.isdir(name or ""):
+        return "copy its folder again"
+    return f"run `hf cache rm model/{name}`, and try again while online"
+
+
 @contextmanager
 def fetching_encoder(name: str | None) -> Iterator[None]:
-    """Turns a failure to get the encoder's files into a message that says what is missing."""
+    """Turns a failure to get the encoder's files into a message that says what is missing or damaged."""
     try:
         yield
     except IWRKDError:
         raise
     except Exception as error:
+        cause = str(error).strip().partition("\n")[0]
+        if _is_damage(error):
+            raise CheckpointError(f"the encoder {name} is damaged; {repair_advice(name)} ({cause})") from error
         raise CheckpointError(
             f"the encoder {name} is needed, but cannot be loaded from the cache or downloaded. While online, run "
-            f"`hf download {name}` once, or use a folder from `iwrkd export`, which holds its encoder. "
-            f"({str(error).strip().partition(chr(10))[0]})"
+            f"`hf download {name}` once, or use a folder from `iwrkd export`, which holds its encoder. ({cause})"
         ) from error
+
+
+def _is_damage(error: BaseException | None) -> bool:
+    """Whether a file was found and could not be read. `tokenizers` says so with a bare `Exception`."""
+    if error is None:
+        return False
+    is_unreadable = type(error).__name__ in ("SafetensorError", "Exception")
+    return is_unreadable or isinstance(error, json.JSONDecodeError | UnicodeError) or _is_damage(error.__context__)
 
 
 @contextmanager
@@ -72,13 +112,13 @@ def quietly() -> Iterator[None]:
         logging.set_tqdm_hook(hook)
 
 
-def _without_pooler(encoder: Any) -> Any:
+def _without_pooler(encoder: PreTrainedModel) -> PreTrainedModel:
     if getattr(encoder, "pooler", None) is not None:  # unused parameters break distributed training
         encoder.pooler = None
     return encoder
 
 
-def trained_modules(encoder: Any, config: IWRKDConfig) -> list[nn.Module]:
+def trained_modules(encoder: PreTrainedModel, config: IWRKDConfig) -> list[nn.Module]:
     """The parts of the encoder that `config` trains, directly or through low-rank updates."""
     if config.encoder_training == "frozen":
         return []
@@ -90,19 +130,21 @@ def trained_modules(encoder: Any, config: IWRKDConfig) -> list[nn.Module]:
     raise IWRKDError(f"the layers of {config.encoder_name} share weights, so it can only be frozen or wholly trained")
 
 
-def updated_maps(encoder: Any, config: IWRKDConfig) -> list[nn.Linear]:
+def updated_maps(encoder: PreTrainedModel, config: IWRKDConfig) -> list[nn.Linear]:
     """The linear maps that get a low-rank update."""
     layers = trained_modules(encoder, config) if config.encoder_training == "low-rank" else []
     return [module for layer in layers for module in layer.modules() if isinstance(module, nn.Linear)]
 
 
-def low_rank_updates(encoder: Any, config: IWRKDConfig) -> Any:
+def low_rank_updates(encoder: PreTrainedModel, config: IWRKDConfig) -> nn.ModuleList:
     """One update for each of `updated_maps`. They live outside the encoder, which so keeps its pretrained state."""
     maps = updated_maps(encoder, config)
     return nn.ModuleList(LowRankUpdate(m.in_features, m.out_features, rank=config.rank) for m in maps)
 
 
-def subword_vectors(encoder: Any, input_ids: Tensor, attention_mask: Tensor | None, *, pooled_layers: int) -> Tensor:
+def subword_vectors(
+    encoder: PreTrainedModel, input_ids: Tensor, attention_mask: Tensor | None, *, pooled_layers: int
+) -> Tensor:
     """The mean of the top layers, or with none the normalised input embeddings. Shape: [windows, subwords, size]."""
     if not pooled_layers:
         embeddings = encoder.get_input_embeddings()
@@ -114,7 +156,13 @@ def subword_vectors(encoder: Any, input_ids: Tensor, attention_mask: Tensor | No
 
 
 def pooled_words(
-    encoder: Any, input_ids: Tensor, attention_mask: Tensor, word_ids: Tensor, *, words: int, pooled_layers: int
+    encoder: PreTrainedModel,
+    input_ids: Tensor,
+    attention_mask: Tensor,
+    word_ids: Tensor,
+    *,
+    words: int,
+    pooled_layers: int,
 ) -> Tensor:
     """The mean of the subwords that count towards each word, from [batch, windows, subwords] to [batch, words, size].
 
