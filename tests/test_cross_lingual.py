@@ -6,15 +6,20 @@ import shutil
 import subprocess
 import sys
 import time
+from dataclasses import asdict, make_dataclass
 
 import pytest
-from support import COMMAND, run_process
+from support import COMMAND, ROOT, run_process
 from toy import toy_rows, write_conllu
 
+from modeling_iwrkd import IWRKDConfig
 from modeling_iwrkd.experiments.cross_lingual import SCORES
 from modeling_iwrkd.experiments.cross_lingual.outcomes import Outcomes
+from modeling_iwrkd.experiments.cross_lingual.records import recorded
 from modeling_iwrkd.experiments.cross_lingual.resources import Resources
-from modeling_iwrkd.experiments.cross_lingual.subgrids import Subgrid
+from modeling_iwrkd.experiments.cross_lingual.subgrids import GRID, Subgrid
+from modeling_iwrkd.experiments.results import digest_of
+from modeling_iwrkd.training.settings import TABLE, Settings
 
 CELLS = 6 * 3 + 3 + 3
 
@@ -158,3 +163,62 @@ def test_a_languages_gain_compares_the_seeds_that_both_recipes_have(tmp_path):
     scores = [("control", 0, 50), ("control", 1, 60), ("new", 0, 52)]
     SCORES.add(tmp_path, [shared | {"recipe": recipe, "seed": seed, "las": las} for recipe, seed, las in scores])
     assert Outcomes(tmp_path, "p").gain("new", "control", "fr") == 2
+
+
+def test_the_committed_results_count_as_done_unless_a_setting_differs(iwrkd):
+    def left(name, *flags):
+        return iwrkd("experiment", name, "--output", ROOT / "model_cards" / "results", "--dry-run", *flags)
+
+    assert left("cross-lingual", "--seeds", "0", "--recipes", "direct,wol,iwr-kd,guided,subtree-ewr").out == "\n"
+    assert left("positional-encoding").out == left("glue-permutation").out == "\n"
+    assert "another positions" in left("cross-lingual", "--set", "positions=frozen").err
+    assert "another longest" in left("positional-encoding", "--set", "longest=20").err
+
+
+def test_a_new_setting_renames_no_stored_source_parser_until_it_is_changed(monkeypatch):
+    first = [Subgrid.named(part, {}).settings_of("direct") for part in ("cpu", "paper")]
+    # As the first release named them.
+    assert [digest_of(recorded(settings)) for settings in first] == ["d84a76e632d6", "82e02b52a4ec"]
+    monkeypatch.setitem(TABLE["defaults"], "novelty", 0)
+    later = make_dataclass("Later", ["novelty"], bases=(Settings,), frozen=True)
+    assert recorded(later(**asdict(first[0]), novelty=0)) == recorded(first[0])
+    assert recorded(later(**asdict(first[0]), novelty=1)) == recorded(first[0]) | {"novelty": 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "like"), [("cpu", "cpu"), ("weights-frozen", "cpu"), ("weights-finetuned", "cpu-finetuned")]
+)
+def test_the_control_and_the_variants_differ_from_iwr_kd_in_the_order_weight_alone(name, like):
+    part, plain = Subgrid.named(name, {}), Subgrid.named(like, {})
+    wanted = asdict(plain.settings_of("iwr-kd"))
+    default = {"order_weight": IWRKDConfig.order_weight}
+    for recipe, weight in {"no-order-loss": 0, "iwr-kd": 0.001, "iwr-kd-0.1": 0.1, "iwr-kd-1": 1}.items():
+        found = asdict(part.settings_of(recipe))
+        assert found | {"model": default | found["model"]} == wanted | {
+            "model": wanted["model"] | {"order_weight": weight}
+        }
+        assert part.source_settings_of(recipe) == plain.source_settings_of("iwr-kd")
+
+
+@pytest.mark.slow
+def test_the_weights_profile_runs_and_is_reported(iwrkd, data, tmp_path, monkeypatch):
+    smoke = {key: value for key, value in GRID["parts"]["smoke-finetuned"].items() if key != "few_recipes"}
+    monkeypatch.setitem(GRID["parts"], "weights-finetuned", GRID["parts"]["weights-finetuned"] | smoke)
+    done = iwrkd("experiment", "cross-lingual", "--profile", "weights-finetuned", "--data", data, "--output", tmp_path)
+    assert done.status == 0, done.err
+    assert iwrkd("report", tmp_path).out.count("− `no-order-loss` |") == 3
+
+
+def test_the_report_gives_iwr_kd_minus_its_control_with_a_confidence_interval(iwrkd, tmp_path):
+    shared = {"profile": "p", "language": "fr", "uas": 0, "sentences": 1, "block_words": 100}
+    scores = [
+        (recipe, seed, 50 + gain * (1 + seed))
+        for recipe, gain in (("no-order-loss", 0), ("iwr-kd", 1))
+        for seed in range(3)
+    ]
+    SCORES.add(tmp_path, [shared | {"recipe": r, "seed": s, "las": las, "block_right": las} for r, s, las in scores])
+    # Gains of 1, 2 and 3. Student's t for two degrees of freedom is 4.303, and 4.303 * 1 / sqrt(3) = 2.48.
+    assert (
+        "| `iwr-kd` − `no-order-loss` | +2.00 ± 1.00 | -0.48 to +4.48 | +2.00 to +2.00 |"
+        in iwrkd("report", tmp_path).out
+    )

@@ -176,3 +176,22 @@ def test_the_report_draws_no_conclusion_from_a_model_at_its_baseline(iwrkd, tmp_
     assert "| PAWS-X, accuracy | 4 of 5 | 1 | -1.000 |" in report
     assert "| vi | 0.100 | 50.0 | 80.0 | 40.0 | 50.0 |" in report
     assert "| ko | 0.500 | 50.0 | 52.0 | 1.0 | no conclusion |" in report
+
+
+def test_every_length_of_sentence_can_be_made_to_count_the_same(iwrkd, data, tmp_path):
+    def chain(length):
+        heads = [0, *range(1, length)] if length == 4 else [0, *[1] * (length - 1)]
+        return {
+            "words": ["cat"] * length,
+            "upos": ["X"] * length,
+            "heads": heads,
+            "relations": ["root", *["dep"] * (length - 1)],
+        }
+
+    write_conllu(data / "ud" / "en_gum" / "en_gum-ud-test.conllu", map(chain, [3, 4, 4, 4, 5, 9]))
+    command = ["experiment", "positional-encoding", "--profile", "smoke", "--tasks", "parsing", "--languages", "en"]
+    assert iwrkd(*command, "--output", tmp_path, "--set", "shortest=4", "--set", "longest=5").status == 0
+    # The left neighbour is the head of every word in sentences of four, and of two in five in the longer one.
+    rows = [row for row in rows_of(tmp_path / "positional-encoding.csv") if row["metric"] == "uas"]
+    assert {(row["examples"], float(row["baseline"])) for row in rows} == {("4", (100 + 40) / 2)}
+    assert "no scored sentence has 1 words" in iwrkd(*command, "--output", tmp_path / "b", "--set", "longest=5").err

@@ -12,7 +12,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from types import MappingProxyType
+from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
@@ -58,6 +59,7 @@ class Job(NamedTuple):
     Attributes:
         cells: The key columns of each row that it is to add to `table`.
         run: Takes the cells that are missing and a scratch folder. Gives, step by step, rows for each table.
+        implied: The values of settings that a record may leave out, as one from before they existed does.
     """
 
     name: str
@@ -65,15 +67,17 @@ class Job(NamedTuple):
     cells: list[Record]
     settings: Record
     run: Callable[[list[Record], Path], Iterator[Mapping[Table, list[Record]]]]
+    implied: Mapping[str, object] = MappingProxyType({})
 
 
 def _missing_cells(job: Job, rows: Sequence[Record], folder: Path) -> list[Record]:
     """The cells of `job` that `rows` lack. Those that they have must have been made with the same settings."""
     table = job.table
     done, known = {table.key_of(row): row for row in rows}, table.settings(folder)
-    now = json.loads(json.dumps(job.settings))
+    now = json.loads(json.dumps({**job.implied, **job.settings}))
     for row in filter(None, (done.get(table.key_of(cell)) for cell in job.cells)):
-        before = known.get(row.get("settings", ""), {})
+        stored = known.get(row.get("settings", ""))
+        before = {**job.implied, **stored} if stored else {}
         if changed := [key for key in before if key in now and before[key] != now[key]]:
             cause = f"{job.name} was run with another {changed[0]}; use the same settings, or choose another folder"
             raise InputError(str(table.path(folder)), None, cause)
@@ -138,7 +142,7 @@ def _on_its_own() -> Iterator[None]:
         del os.environ[name]
     if rank.local_total > 1:
         visible = before.get("CUDA_VISIBLE_DEVICES")
-        devices: list[Any] = list(range(rank.local_total)) if visible is None else visible.split(",")
+        devices = range(rank.local_total) if visible is None else visible.split(",")
         os.environ["CUDA_VISIBLE_DEVICES"] = str(devices[rank.local % len(devices)])
     try:
         yield

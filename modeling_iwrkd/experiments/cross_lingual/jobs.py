@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,7 @@ from ..grid import WORK, Choice, Job
 from ..languages import LANGUAGES
 from ..results import Record, Table
 from . import FIGURE_5_LANGUAGES, ORDERS, SCORES
+from .records import implied, recorded
 from .resources import Resources, reads_vectors
 from .silver import UserTags, silver_rows
 from .subgrids import GRID, Subgrid
@@ -58,13 +59,13 @@ def jobs(choice: Choice) -> list[Job]:
 
 def _job(resources: Resources, recipe: str, seed: int, languages: Sequence[str], tags: UserTags) -> Job:
     part, settings = resources.part, resources.part.settings_of(recipe)
-    recorded = asdict(settings) | settings.model | {"source_recipe": part.source_settings_of(recipe).recipe}
-    recorded |= {key: getattr(part, key) for key in ("source", "dev", "sources_of", "text_sentences", "test_sentences")}
-    recorded |= {"tagger_sentences": part.tagger_sentences, "tagged": tags.digest} if settings.silver_tags else {}
-    del recorded["model"]
+    record = recorded(settings) | settings.model | {"source_recipe": part.source_settings_of(recipe).recipe}
+    record |= {key: getattr(part, key) for key in ("source", "dev", "sources_of", "text_sentences", "test_sentences")}
+    record |= {"tagger_sentences": part.tagger_sentences, "tagged": tags.digest} if settings.silver_tags else {}
+    del record["model"]
     cells = [{"profile": part.name, "recipe": recipe, "language": code, "seed": seed} for code in languages]
     name = f"{part.name} {recipe} {languages[0] + ' ' if settings.needs_target else ''}seed {seed}"
-    return Job(name, SCORES, cells, recorded, partial(_run, resources, tags))
+    return Job(name, SCORES, cells, record, partial(_run, resources, tags), implied())
 
 
 def _run(resources: Resources, tags: UserTags, cells: list[Record], scratch: Path) -> Iterator[Found]:

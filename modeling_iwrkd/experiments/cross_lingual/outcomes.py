@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
+from scipy import stats
 
 from ...analysis.word_order import order_distance
 from ...model.errors import InputError
@@ -29,6 +30,14 @@ class Difference(NamedTuple):
     languages: list[str]
     by_seed: list[float]
     interval: tuple[float, float]
+
+    @property
+    def seed_interval(self) -> tuple[float, float] | None:
+        """95%, by Student's t over the seeds, which covers the luck of training. One seed gives none."""
+        if len(self.by_seed) < 2:
+            return None
+        margin = float(stats.t.ppf(0.975, len(self.by_seed) - 1) * stats.sem(self.by_seed))
+        return fmean(self.by_seed) - margin, fmean(self.by_seed) + margin
 
 
 class Outcomes:

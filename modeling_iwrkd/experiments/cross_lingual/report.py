@@ -10,11 +10,14 @@ from . import FIGURE_5_LANGUAGES, SCORES, paper
 from .order_report import order_sections
 from .outcomes import Outcomes
 
-_COLUMNS = ("self-attention", "direct", "frozen-pe", "subtree-ewr", "wol", "iwr-kd", "shuffled", "guided")
+_CONTROL = "no-order-loss"
+_WEIGHTED = ("iwr-kd", "iwr-kd-0.1", "iwr-kd-1")
+_COLUMNS = ("self-attention", "direct", "frozen-pe", "subtree-ewr", "wol", _CONTROL, *_WEIGHTED, "shuffled", "guided")
 _CONTRASTS = (
     ("iwr-kd", "direct"), ("iwr-kd", "wol"), ("iwr-kd", "subtree-ewr"), ("wol", "direct"), ("frozen-pe", "direct"),
     ("subtree-ewr", "direct"), ("self-attention", "direct"), ("pseudo-labels", "iwr-kd"), ("silver-tags", "iwr-kd"),
     ("silver-tags", "direct"), ("shuffled", "direct"), ("guided", "shuffled"), ("guided", "iwr-kd"),
+    (_CONTROL, "direct"),
 )  # fmt: skip
 _FROZEN_TWINS = {"paper": "paper-frozen"}
 """Profiles that differ only in whether the encoder trains."""
@@ -28,6 +31,8 @@ def sections(folder: Path) -> Iterator[Section]:
             yield Section(f"{name}-table-1-{metric}", title, _table_1(found, metric))
         if text := _differences(found):
             yield Section(f"{name}-differences", f"Differences in LAS ({name})", text)
+        if text := _order_loss(found):
+            yield Section(f"{name}-order-loss", f"The order loss against its control, in LAS ({name})", text)
         if text := _table_2(found, profiles.get(_FROZEN_TWINS.get(name, ""))):
             yield Section(f"{name}-table-2", f"Table 2, ablations ({name})", text)
         yield from order_sections(found)
@@ -76,6 +81,21 @@ def _differences(found: Outcomes) -> str:
             None if first is None or second is None else f"{first - second:+.1f}",
         ])  # fmt: skip
     header = ["", "LAS ± over seeds", "95% interval", "ahead in languages", "seeds", "paper, same languages"]
+    return table(header, rows) if rows else ""
+
+
+def _order_loss(found: Outcomes) -> str:
+    rows = []
+    for recipe in _WEIGHTED:
+        if (difference := found.difference(recipe, _CONTROL)) is not None:
+            languages, by_seed, _ = difference
+            bounds = [
+                pair and "{:+.2f} to {:+.2f}".format(*pair) for pair in (difference.seed_interval, difference.interval)
+            ]
+            rows.append(
+                [f"`{recipe}` − `{_CONTROL}`", with_spread(by_seed, "+.2f"), *bounds, len(languages), len(by_seed)]
+            )
+    header = ["", "LAS ± over seeds", "95% interval over seeds", "95% interval over sentences", "languages", "seeds"]
     return table(header, rows) if rows else ""
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from ...training.trainer import training_precision
 from ...training.vector_cache import VectorCache
 from ..grid import lock
 from ..results import digest_of
+from .records import recorded
 from .subgrids import Subgrid
 
 _READERS: dict[str, Callable[[str], Corpus]] = {
@@ -59,7 +60,7 @@ class Resources:
 
     def source_tensors(self, settings: Settings, seed: int) -> dict[str, Any]:
         """The trained tensors of a source parser. The first process to want them trains it, and the others wait."""
-        identity = digest_of([asdict(settings), self.corpus(self.part.source, "trees").record["sha256"]])
+        identity = digest_of([recorded(settings), self.corpus(self.part.source, "trees").record["sha256"]])
         path = self.work / "sources" / f"{settings.recipe}-{seed}-{identity}.safetensors"
         with lock(path):
             if not path.exists():

@@ -49,7 +49,8 @@ class Subgrid:
     def settings_of(self, recipe: str) -> Settings:
         inherited = GRID["parts"][self.sources_of]["settings"] if self.sources_of else {}
         own = {**inherited, **self.settings, **self.recipe_settings.get(recipe, {})}
-        return settings_for(recipe, self.training, own | dict(self.overrides))
+        variant = dict(GRID["variants"].get(recipe, {}))
+        return settings_for(variant.pop("recipe", recipe), self.training, own | dict(self.overrides) | variant)
 
     def source_settings_of(self, recipe: str) -> Settings:
         """The settings of the source parser that `recipe` starts from."""

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from statistics import fmean
 
 from ...analysis.richness import line_tokens, richness
 from ...evaluation.attachment import attachment_scores
@@ -20,7 +21,7 @@ from ..results import Record, Table, digest_of
 from . import RATIOS, SCORES
 from .classifiers import trained_classifier, trained_tagger
 from .metrics import label_score, majority, tag_f1
-from .setups import GRID, LANGUAGES, TASKS, Setup, entries, setup_of
+from .setups import ALL_LENGTHS, GRID, LANGUAGES, TASKS, Setup, entries, setup_of
 from .sources import TaskData
 from .speedups import only_seen_subwords, stop_dropout
 from .task_data import flores_lines, task_data
@@ -49,9 +50,8 @@ def jobs(choice: Choice) -> Iterator[Job]:
         for positions in ("kept", "zeroed"):
             cell = {"profile": part, "task": task, "language": code, "positions": positions, "seed": seed}
             cells = [cell | {"metric": metric} for metric in TASKS[task]]
-            yield Job(
-                f"{part} {task} {code} {positions} seed {seed}", SCORES, cells, asdict(setup), partial(_run, setup)
-            )
+            name = f"{part} {task} {code} {positions} seed {seed}"
+            yield Job(name, SCORES, cells, asdict(setup), partial(_run, setup), ALL_LENGTHS)
 
 
 def parser_settings(setup: Setup, positions: str) -> Settings:
@@ -80,6 +80,7 @@ def _run(setup: Setup, cells: list[Record], scratch: Path) -> Found:
     task, language, positions, seed = (cells[0][key] for key in ("task", "language", "positions", "seed"))
     data = task_data(task, language, from_hub=setup.from_hub).cut(setup.train_examples, setup.test_examples)
     if task == "parsing":
+        data = data.of_lengths(setup.shortest, setup.longest) if setup.longest else data
         scored = _parsing(data, setup, positions=positions, seed=seed, scratch=scratch)
     elif task in ("pos", "ner"):
         tags = trained_tagger(data.train, setup, positions=positions, seed=seed, scratch=scratch)(data.test)
@@ -109,15 +110,20 @@ def _parsing(data: TaskData, setup: Setup, *, positions: str, seed: int, scratch
     windows = chain(*model.splitter.split([row["words"] for row in data.train]))
     with only_seen_subwords(model.encoder, chain([model.tokenizer.pad_token_id], *(ids for ids, _ in windows))):
         Fitting([source], [], settings, seed=seed, scratch=scratch, work=False, cache=None).fit_source(model)
-    scores, chains = score_rows(model, data.test), []
-    for step in (-1, 1):
-        arcs = [
-            (h - w, r)
-            for row in data.train
-            for w, (h, r) in enumerate(zip(row["heads"], row["relations"], strict=True), 1)
-        ]
-        relation = majority([name for offset, name in arcs if offset == step] or ["dep"])
-        heads = [[(w + step) % (len(row["words"]) + 1) for w in range(1, len(row["words"]) + 1)] for row in data.test]
-        trees = [{"heads": row, "relations": [relation if head else "root" for head in row]} for row in heads]
-        chains.append(attachment_scores(data.test, trees))
-    return {metric: (scores[metric], max(side[metric] for side in chains)) for metric in TASKS["parsing"]}
+    groups = [data.test]
+    if setup.longest:  # each length counts the same, so that languages do not differ in how many they have of each
+        groups = [data.of_lengths(length, length).test for length in range(setup.shortest, setup.longest + 1)]
+    scores = [score_rows(model, rows) for rows in groups]
+    chains = [[_chain_scores(data.train, rows, step) for rows in groups] for step in (-1, 1)]
+    return {
+        metric: (fmean(s[metric] for s in scores), max(fmean(s[metric] for s in side) for side in chains))
+        for metric in TASKS["parsing"]
+    }
+
+
+def _chain_scores(train: list[Record], test: list[Record], step: int) -> dict[str, float]:
+    arcs = (arc for row in train for arc in enumerate(zip(row["heads"], row["relations"], strict=True), 1))
+    relation = majority([name for word, (head, name) in arcs if head - word == step] or ["dep"])
+    heads = [[(w + step) % (len(row["words"]) + 1) for w in range(1, len(row["words"]) + 1)] for row in test]
+    trees = [{"heads": row, "relations": [relation if head else "root" for head in row]} for row in heads]
+    return attachment_scores(test, trees)

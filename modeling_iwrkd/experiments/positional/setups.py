@@ -24,6 +24,9 @@ class Language(NamedTuple):
     treebank: str
 
 
+ALL_LENGTHS = {"shortest": 1, "longest": 0}
+"""What a record without these two settings means."""
+
 LANGUAGES = {code: Language(*facts) for code, facts in GRID["languages"].items()}
 
 
@@ -44,6 +47,8 @@ class Setup:
     warmup_share: float
     max_length: int
     relation_size: int
+    shortest: int
+    longest: int
 
 
 def entries(choice: Choice, task: str, within: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
@@ -65,7 +70,7 @@ def _checked(given: Mapping[str, str]) -> dict[str, Any]:
     for key, text in given.items():
         if key not in GRID["defaults"]:
             raise IWRKDError(f"this experiment has no setting {key!r}; it takes {', '.join(GRID['defaults'])}")
-        kind, least = type(GRID["defaults"][key]), int(key in ("epochs", "batch_size", "max_length"))
+        kind, least = type(GRID["defaults"][key]), int(key in ("epochs", "batch_size", "max_length", "shortest"))
         try:
             values[key] = {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)
             if kind in (int, float) and not least <= values[key] < (1 if key.endswith("share") else math.inf):

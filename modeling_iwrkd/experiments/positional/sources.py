@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from datasets import load_dataset
 
 from ...conllu.lines import read_lines, source_of
-from ...model.errors import InputError
+from ...model.errors import InputError, IWRKDError
 from ..results import Record
 
 
@@ -30,6 +30,16 @@ class TaskData(NamedTuple):
             for rows, size in ((self.train, train), (self.test, test))
         )
         return TaskData(train_rows, test_rows, self.note)
+
+    def of_lengths(self, shortest: int, longest: int) -> TaskData:
+        """With only the test sentences that have from `shortest` to `longest` words. Every such length must occur."""
+        test = [row for row in self.test if shortest <= len(row["words"]) <= longest]
+        lengths = {len(row["words"]) for row in test}
+        missing = next((length for length in range(shortest, longest + 1) if length not in lengths), None)
+        if missing is not None or not test:
+            cause = f"shortest is {shortest}" if missing is None else f"no scored sentence has {missing} words"
+            raise IWRKDError(f"{self.note}: {cause}; choose other values of shortest and longest")
+        return TaskData(self.train, test, f"{self.note} sentences of {shortest} to {longest} words")
 
 
 def local_file(*names: str) -> Path | None:
