@@ -1,11 +1,10 @@
-"""Where the treebanks of UD split words and sentences otherwise than Unicode's rules do."""
+"""What the rules know of single languages: abbreviations, ordinals, and how to tell a few by their commonest words."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cache
 
 # An abbreviation keeps its full stop. One that LEADS into what follows, as a title does, never ends a sentence.
 _LEADING = {
@@ -29,106 +28,103 @@ _CLOSING = {
     "nl": "enz etc",
     "ru": "г гг в вв др пр тыс руб т.д т.п",
 }
-_HYPHEN_SPLITTING = frozenset({"en", "de"})
-_ENGLISH_PREFIXES = frozenset(
-    "e anti co counter de ex inter mid mis multi non over post pre pro re semi sub un".split()
-)
-_ENGLISH_WORDS = re.compile(r"\b(?:the|and|you|that|with|this|have|from|they|were|would|what|is a|it is)\b", re.I)
-_ENGLISH_CLITIC = re.compile(r"(?<=\w)(?:n['’]t|['’](?:s|m|d|re|ve|ll))$", re.I)
-_ENGLISH_FUSED = re.compile(
-    r"(?:can(?=not$)|gon(?=na$)|wan(?=na$)|got(?=ta$)|i(?=m$|ve$)|that(?=s$)"
-    r"|(?:do|does|did|is|was|are|ca|wo|could|would|should|have|has)(?=nt$))",
-    re.I,
-)
-_ELISION = re.compile(
-    r"(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu|un|(?:de|a|da|ne|su|que)ll|quest)['’](?=[aeiouhyàâéèêëîïôœùû])", re.I
-)
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
-_WHOLE = re.compile(
-    rf"""(?:https?://|www\.)[^\s<>"{_UNSPACED}]*[^\s<>"{_UNSPACED}.,;:!?)\]'”’]
-    | (?<![\w.+-])[A-Za-z0-9_.+-]{{1,64}}@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*
-    | (?<![\w/:-])(?:\d{{1,4}}(?:[/:]\d{{1,4}}){{1,2}} | (?:\d{{1,4}}-){{2}}\d{{1,4}} | \d{{3}}-\d{{4}})(?![\d/])
-    | (?<!\S)(?:[:;]-?[()DP](?!\w) | [@\#][A-Za-z]\w*)
-    | \b[A-Z]{{1,2}}&[A-Z]{{1,2}}\b
-    | [.!?]{{2,}} | -{{2,}} | \*{{2,}} | ={{2,}} | <{{2,}} | >{{2,}} | \+{{2,}} | …{{2,}} | `` | ''""",
-    re.X,
+_ORDINAL_STOP = frozenset("bs cs da de et eu fi fo hr hu is lb lv no pl sk sl sr tr".split())
+_BEFORE_GERMAN_ORDINAL = re.compile(
+    r"\b(?:de[rnms]|die|das|[aiz]u?m|zur|vom|beim|(?:[msd]?ein|ihr|unser)(?:e[mnrs]?)?|seit|ab|bis) $", re.I
 )
 _DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]")
-_RUN_ON = re.compile(r"[a-z]{2,}(?=\.[A-Z][a-z]*$)")
-_UNIT = re.compile(r"[\d.,]*\d(?=(?:[ap]m|k|[kcm]?m|kg|lbs?|mph|[gm]b|hrs?|mins?)$)", re.I)
-_CASELESS_START = re.compile(r"[a-z]")
+
+# Latin letters as Indian scripts and Urdu spell them in initials, and titles. The Indian ones are in Devanagari.
+_SPELLED_INITIALS = frozenset(
+    "ए बी बि सी सि डी डि टि ई इ एफ जी जि एच हेच आई आय ऐ जे के एल एम एन ओ पी पि क्यू आर एस टी यू यु वी वि व्ही डब्ल्यू एक्स "
+    "वाई वाय जेड डॉ डा ड प्रो प्रा पं श्री मो स्व सौ कु रु तिरु ایم ایس ایچ ایل این ایف ڈی پی ٹی".split()
+)
+_ONE_SYLLABLE_VERBS = frozenset(
+    "है हैं था थी थे थीं हो हों हूँ हूं दी ली की दो दे दें लो ले लें न ना का छे छ नै वा पो रा तो ते ती मी तू जा".split()
+)
+_INDIAN = re.compile("[\u0900-\u0d7f]")
+_SINGLE_LETTER = re.compile("[\u05d0-\u05ea\u0621-\u064a\u0671-\u06d3\u10d0-\u10ff\u0904-\u0939][\u093e-\u094c]?")
+_SHORT_VOWELS = str.maketrans("ऎऒॆॊ", "एओेो", "़")
+
+_ENGLISH = re.compile(r"\b(?:the|and|you|that|with|this|have|from|they|were|would|what|is a|it is)\b", re.I)
+_DUTCH = re.compile(r"\b(?:het|een|zijn|niet|voor|naar|ook|wordt|heeft|ik|wij|zij|twee|hy|sy)\b", re.I)
+_FRENCH = re.compile(r"\b(?:les|des|une|est|dans|pour|pas|nous|vous|avec|elle|qui|aux?|du|et|je)\b|\bqu['’]", re.I)
+# No Romance language has an apostrophe after these letters, while ejectives and glottal stops are written so.
+_GLOTTAL = re.compile(r"(?:[kqbpxw]|t[zs]|[aeo])['’][^\W\d_]|[^\W\d_]['’][^\W\d_]+[tkqbzh]['’](?!\w)", re.I)
 
 
 @dataclass(frozen=True)
 class Conventions:
-    """The rules for one language, or with None the rules that do no harm in any."""
+    """The rules for one language, or with None the rules that do no harm in any.
+
+    Attributes:
+        resembles: `language`, or else what the text looks like, which decides about its apostrophes and clitics.
+    """
 
     language: str | None
+    resembles: str | None
     leading: frozenset[str]
     closing: frozenset[str]
 
-    def corrected(self, text: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
-        """Unicode's word `spans`, joined and split as UD does."""
-        cuts = {edge for span in spans for edge in span}
-        for (before, start), (_, end), (after, stop) in zip(spans, spans[1:], [*spans[2:], (-1, -1)], strict=False):
-            word, mark = text[before:start], text[start:end]
-            if mark == "." and self._is_abbreviation(word, text[after:stop]):
-                cuts.discard(start)
-            elif mark == "-" and after == end and self._is_compound(word, text[after:stop]):
-                cuts -= {start, end}
-        for start, end in spans:
-            cuts.update(start + cut for cut in self._inner_cuts(text[start:end]))
-        for whole in _WHOLE.finditer(text):
-            cuts.difference_update(range(*whole.span()))
-            cuts.update(whole.span())
-        edges = sorted(cuts)
-        return [(start, end) for start, end in pairwise(edges) if text[start] != " "]
-
-    def ends_sentence(self, word: str, following: str, *, proposed: bool) -> bool:
-        """Whether a sentence ends between two words, given whether Unicode's rules `proposed` so."""
-        if len(word) > 1 and word[-1] == "." and word[-2].isalnum():
-            return proposed and word[:-1] in self.closing
-        # Unicode reads a full stop before a small letter as an abbreviation's. In English we know those.
-        return proposed or (word == "." and self.language == "en" and bool(_CASELESS_START.match(following)))
-
-    def _is_abbreviation(self, word: str, following: str) -> bool:
+    def is_abbreviation(self, word: str, following: str) -> bool:
+        """Whether the full stop between `word` and `following` belongs to `word`."""
         if not following:  # at the very end, the full stop is the sentence's
             return False
-        if word in self.leading or word in self.closing or _DOTTED.fullmatch(word):
+        if word in self.leading or word in self.closing or _DOTTED.fullmatch(word) or is_caseless_initial(word):
             return True
-        if word.isdigit():  # an ordinal, as in "3. Oktober"
-            return self.language == "de" and len(word) <= 2
         if word in ("No", "no", "p"):
             return following[0].isdigit()
         return len(word) == 1 and word.isupper() and word != "I" and following[0].isupper()
 
-    def _is_compound(self, left: str, right: str) -> bool:
-        if self.language == "en" and left.lower() in _ENGLISH_PREFIXES:
-            return right[0].isalpha()
-        spaced_script = not re.search(f"[{_UNSPACED}]", left + right)
-        return self.language not in _HYPHEN_SPLITTING and spaced_script and left[-1].isalnum() and right[0].isalpha()
+    def is_ordinal(self, text: str, start: int, end: int) -> bool:
+        """Whether the number `text[start:end]` and the full stop after it make an ordinal, as in "3. Oktober"."""
+        if end - start > 3 or not text[start:end].isdigit() or not text[end + 1 : end + 40].strip():
+            return False
+        if self.language in (None, "de") and _BEFORE_GERMAN_ORDINAL.search(text[max(0, start - 10) : start]):
+            return True
+        return self.language in _ORDINAL_STOP and (end - start < 3 or self.language in ("hu", "tr"))
 
-    def _inner_cuts(self, word: str) -> Iterator[int]:
-        if self.language in (None, "en") and (clitic := _ENGLISH_CLITIC.search(word)):
-            yield clitic.start()
-        elif self.language in (None, "fr", "it", "ca") and (elision := _ELISION.match(word)):
-            yield elision.end()
-        elif self.language == "en" and (fused := _ENGLISH_FUSED.match(word) or _UNIT.match(word)):
-            yield fused.end()
-        elif run_on := _RUN_ON.match(word):
-            yield from (run_on.end(), run_on.end() + 1)
+
+def is_caseless_initial(word: str) -> bool:
+    """Whether `word` is an initial or a title in a script that has no capitals to show it."""
+    if word.isascii():
+        return False
+    spelled = _in_devanagari(word)
+    return spelled in _SPELLED_INITIALS or (
+        bool(_SINGLE_LETTER.fullmatch(spelled)) and spelled not in _ONE_SYLLABLE_VERBS
+    )
+
+
+def may_be_indian_initial(word: str) -> bool:
+    """Whether `word` is as short as an initial, and none of the short verbs that end so many sentences."""
+    return len(word) <= 2 and bool(_INDIAN.match(word)) and _in_devanagari(word) not in _ONE_SYLLABLE_VERBS
+
+
+def _in_devanagari(word: str) -> str:
+    """Unicode lays out nine Indian scripts alike. The southern ones mark a final consonant, and have short vowels."""
+    word = _INDIAN.sub(lambda letter: chr(0x900 + ord(letter[0]) % 0x80), word)
+    return word.translate(_SHORT_VOWELS).rstrip("्\u200c\u200d")
 
 
 def conventions_for(language: str | None, text: str) -> Conventions:
     """The conventions of a language code. Without one, English is known by its commonest words."""
-    code = re.split("[-_]", language.lower())[0] if language else None
-    if code is None and 25 * len(_ENGLISH_WORDS.findall(text)) > len(text.split()):
-        code = "en"
+    resembles = language
+    if language is None:
+        words = text.count(" ") + 1
+        known = (("en", _ENGLISH), ("nl", _DUTCH), ("fr", _FRENCH))
+        resembles = next((code for code, common in known if 25 * len(common.findall(text)) > words), None)
+        language = "en" if resembles == "en" else None
+        if resembles is None and 200 * len(_GLOTTAL.findall(text)) > words:
+            resembles = "quc"
+    return Conventions(language, resembles, *_abbreviations(language))
 
+
+@cache
+def _abbreviations(language: str | None) -> list[frozenset[str]]:
     def listed(table: dict[str, str]) -> frozenset[str]:
-        if code in table:
-            return frozenset(table[code].split())
+        if language in table:
+            return frozenset(table[language].split())
         # Short lower-case entries of one language are ordinary words in another.
         return frozenset(word for word in " ".join(table.values()).split() if not word.islower() or len(word) > 2)
 
-    return Conventions(code, listed(_LEADING), listed(_CLOSING))
+    return [listed(_LEADING), listed(_CLOSING)]

@@ -4,23 +4,42 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
+from .errors import IWRKDError
 from .languages import language_code
 from .segment_conventions import conventions_for
+from .segment_ends import Verdict, sentence_ends
 from .segment_protocol import Token
-from .segment_unicode import sentence_starts, word_spans
-
-Span = tuple[int, int]
+from .segment_unicode import LETTER, Span, composed, simplified
+from .segment_words import addresses, word_cuts
 
 MAX_TEXT_WORDS = 200
 """A longer stretch of raw text with no sentence end is cut, at a punctuation mark where it has one."""
 
+SPACE = re.compile(r"[\s\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
+"""What parts tokens and belongs to none: white space, control characters, zero-width spaces and byte order marks."""
+
 _BREAK = r"(?:\r\n|\r(?!\n)|\n)"
-_PARAGRAPH_END = re.compile(rf"{_BREAK}[^\S\r\n]*{_BREAK}|\u2029")
-SPACE = re.compile(r"[\s\x00-\x08\x0e-\x1b\x7f]")
-_CLOSERS = frozenset("\"'”’»)]}」』）")
-_UNSPACED_ENDS = frozenset("。！？｡")
+_PARAGRAPH_END = re.compile(rf"{_BREAK}(?:[^\S\r\n]|\ufeff)*{_BREAK}|\u2029")
+
+
+class Draft(NamedTuple):
+    """What the rules make of a paragraph.
+
+    Attributes:
+        text: The paragraph, with plain spaces, and a letter for each mark that counts as one.
+        cuts: The offsets at which a token starts or ends.
+        firm: The offsets at which `cuts` is not to be overruled, whether it has them or not.
+        verdicts: Whether a sentence starts, for the offsets that follow a mark.
+    """
+
+    text: str
+    cuts: set[int]
+    firm: set[int]
+    verdicts: dict[int, Verdict]
 
 
 class RuleSegmenter:
@@ -29,53 +48,84 @@ class RuleSegmenter:
     def segment(
         self, text: str, *, language: str | None = None, letters: str = "", one_sentence: bool = False
     ) -> list[list[Token]]:
-        sentences = [
-            [Token(*span, (text[slice(*span)],)) for span in spans] for spans in segment(text, language=language)
-        ]
+        language = language_code(language)
+        if not isinstance(letters, str) or SPACE.search(letters):
+            raise IWRKDError(f'letters must be a string of marks without spaces, such as "\'!", not {letters!r}')
+        sentences: list[list[Token]] = []
+        start = 0
+        for gap in [*_PARAGRAPH_END.finditer(text), None]:
+            paragraph = SPACE.sub(" ", text[start : gap.start() if gap else None])
+            normal, offsets = composed(paragraph, start)
+            for tokens in self._sentences(normal, language, letters) if normal.strip() else ():
+                spans = ((offsets[low], offsets[high], words) for low, high, words in tokens)
+                moved = [
+                    Token(low, high, words if words[1:] else (text[low:high],))
+                    for low, high, words in spans
+                    if low < high
+                ]
+                sentences += _bounded(moved) if moved else ()
+            start = gap.end() if gap else start
         return [[token for tokens in sentences for token in tokens]] if one_sentence and sentences else sentences
+
+    def _sentences(self, paragraph: str, language: str | None, letters: str) -> list[list[Token]]:
+        rules = draft(paragraph, language, letters)
+        tokens = [Token(start, end, (paragraph[start:end],)) for start, end in token_spans(paragraph, rules.cuts)]
+        return grouped(tokens, (rules.verdicts.get(token.start, Verdict.NEVER) >= Verdict.LIKELY for token in tokens))
 
 
 def segment(text: str, *, language: str | None = None) -> list[list[Span]]:
-    """The sentences of `text`, each as the (start, end) of its words.
-
-    The words cover every character but white space and control characters. A blank line always ends a sentence, and
-    a single line break is a space.
-    """
-    sentences: list[list[Span]] = []
-    start, language = 0, language_code(language)
-    for gap in [*_PARAGRAPH_END.finditer(text), None]:
-        paragraph = SPACE.sub(" ", text[start : gap.start() if gap else None])
-        for sentence in _sentences(paragraph, language):
-            sentences.append([(start + low, start + high) for low, high in sentence])
-        start = gap.end() if gap else start
-    return sentences
+    """The sentences of `text` by the rules, each as the (start, end) of its words."""
+    return [[token[:2] for token in tokens] for tokens in RuleSegmenter().segment(text, language=language)]
 
 
-def _sentences(text: str, language: str | None) -> Iterator[list[Span]]:
-    conventions = conventions_for(language, text)
-    spans = conventions.corrected(text, word_spans(text, language))
-    words = [text[low:high] for low, high in spans]
-    starts = sentence_starts(text, language)
-    first = 0
-    for place in range(1, len(spans) + 1):
-        if place < len(spans):
-            last = place - 1
-            while last > max(first, place - 5) and words[last] in _CLOSERS:
-                last -= 1
-            apart = spans[place - 1][1] < spans[place][0]
-            if not apart and words[last][-1] not in _UNSPACED_ENDS:
-                continue
-            if not conventions.ends_sentence(words[last], words[place], proposed=spans[place][0] in starts):
-                continue
-        yield from _bounded(spans[first:place], words[first:place])
-        first = place
+def draft(paragraph: str, language: str | None, letters: str = "") -> Draft:
+    """The rules' decisions on a paragraph whose only white space is the plain space."""
+    text, firm = _with_letters(paragraph, letters)
+    simple, conventions = simplified(text), conventions_for(language, text)
+    cuts = word_cuts(text, simple, conventions) - firm
+    verdicts, needed = sentence_ends(text, simple, conventions)
+    cuts.update(*needed.values())
+    firm |= needed[Verdict.SURE]
+    for start, end in addresses(simple):
+        cuts.difference_update(range(start, end))
+        cuts |= {start, end}
+        firm.update(range(start, end + 1))
+    return Draft(text, cuts, firm, verdicts)
 
 
-def _bounded(spans: list[Span], words: list[str]) -> Iterator[list[Span]]:
+def token_spans(text: str, cuts: Iterable[int]) -> list[Span]:
+    """The stretches between `cuts`, less the spaces."""
+    edges = sorted({0, len(text), *cuts, *(edge for gap in re.finditer(" +", text) for edge in gap.span())})
+    return [(start, end) for start, end in pairwise(edges) if text[start] != " "]
+
+
+def grouped(tokens: list[Token], starts: Iterable[bool]) -> list[list[Token]]:
+    """`tokens` as sentences, given for each whether it starts one."""
+    edges = [0, *(place for place, start in enumerate(starts) if start and place), len(tokens)]
+    return [tokens[first:last] for first, last in pairwise(edges)]
+
+
+def _with_letters(text: str, letters: str) -> tuple[str, set[int]]:
+    """`text` with a letter for each of the marks `letters` that touches a word, and the offsets that this joins."""
+    marks = "".join(mark for mark in letters if not mark.isalnum())
+    joints: set[int] = set()
+    if not marks:
+        return text, joints
+    characters, simple = list(text), simplified(text)
+    for run in re.finditer(f"[{re.escape(marks)}]+", text):
+        start, end = run.span()
+        left, right = simple[max(0, start - 1) : start].isalnum(), simple[end : end + 1].isalnum()
+        if left or right:
+            characters[start:end] = LETTER * (end - start)
+            joints.update(range(start + (not left), end + right))
+    return "".join(characters), joints
+
+
+def _bounded(tokens: list[Token]) -> Iterator[list[Token]]:
     start = 0
-    while len(spans) - start > MAX_TEXT_WORDS:
+    while len(tokens) - start > MAX_TEXT_WORDS:
         ends = range(start + MAX_TEXT_WORDS, start + MAX_TEXT_WORDS // 4, -1)
-        end = next((end for end in ends if unicodedata.category(words[end - 1][0]) == "Po"), ends[0])
-        yield spans[start:end]
+        end = next((end for end in ends if unicodedata.category(tokens[end - 1].words[0][0]) == "Po"), ends[0])
+        yield tokens[start:end]
         start = end
-    yield spans[start:]
+    yield tokens[start:]

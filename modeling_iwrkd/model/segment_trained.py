@@ -2,28 +2,108 @@
 
 from __future__ import annotations
 
+import io
+import json
 import os
 import zipfile
+import zlib
+from collections.abc import Mapping
+from functools import cached_property
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from .errors import CheckpointError
-from .segment_rules import RuleSegmenter
+from .segment_hashing import Table
+from .segment_language import Habits
+from .segment_protocol import Token
+from .segment_recognition import Recogniser, is_foreign
+from .segment_rules import RuleSegmenter, draft
 
 SEGMENTER_FILE = "segmenter.npz"
+UNNAMED = "und"
+"""The code of a language that was learned without one."""
+
+_FORMAT = 1
+# What a cut-off or overwritten archive raises, by where the damage lies.
+_DAMAGE = (OSError, ValueError, EOFError, KeyError, TypeError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
 class TrainedSegmenter(RuleSegmenter):
-    """A `Segmenter` that corrects the rules. It has no corrections yet."""
+    """The rules, corrected by logistic regression for each language that has data. Other languages get the rules.
+
+    Attributes:
+        languages: What was learned, by language code.
+        default: The language of text that comes without one. If None, each paragraph's language is recognised.
+    """
+
+    def __init__(self, languages: Mapping[str, Habits], default: str | None = None) -> None:
+        self.languages, self.default = dict(languages), default
+
+    def recognised(self, text: str) -> str | None:
+        """The one of `languages` that `text` is clearly in."""
+        return self._recogniser.language(text)
+
+    @cached_property
+    def _recogniser(self) -> Recogniser:
+        return Recogniser(self.languages)
+
+    def _sentences(self, paragraph: str, language: str | None, letters: str) -> list[list[Token]]:
+        code = self._chosen(paragraph, language)
+        if code is None:
+            return super()._sentences(paragraph, language, letters)
+        return self.languages[code].sentences(paragraph, draft(paragraph, None if code == UNNAMED else code, letters))
+
+    def _chosen(self, paragraph: str, language: str | None) -> str | None:
+        if language in self.languages:
+            return language
+        if language is not None and self.default != UNNAMED:
+            return None
+        if self.default is None:
+            return self.recognised(paragraph)
+        # A parser that was trained on one treebank is often meant for other languages.
+        return (
+            None if len(self.languages) == 1 and is_foreign(paragraph, self.languages[self.default]) else self.default
+        )
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> TrainedSegmenter:
+        """Reads what `save` wrote. The archive's checksums find damage."""
         try:
-            np.load(path, allow_pickle=False).close()
-        except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
-            raise CheckpointError(f"{path}: the segmenter is damaged ({error}); fetch the checkpoint again") from None
-        return cls()
+            with zipfile.ZipFile(path) as archive:
+                index, keys, values = (_array(archive, name) for name in ("index", "keys", "values"))
+            facts = json.loads(index.tobytes())
+            if facts["format"] == _FORMAT:
+                edges = pairwise(accumulate(facts["sizes"], initial=0))
+                tables = (Table(keys[start:end], values[start:end]) for start, end in edges)
+                if not sum(facts["sizes"]) == len(keys) == len(values) or len(facts["sizes"]) != 3 * len(
+                    facts["languages"]
+                ):
+                    raise ValueError("its tables have the wrong sizes")
+                learned = facts["languages"].items()
+                languages = {code: Habits(next(tables), next(tables), next(tables), **rest) for code, rest in learned}
+                return cls(languages, facts["default"])
+        except _DAMAGE as error:
+            cause = f"the segmenter cannot be read ({error})"
+            raise CheckpointError(f"{path}: {cause}; fetch the checkpoint again") from None
+        raise CheckpointError(f"{path}: a newer iwrkd wrote this segmenter; pip install --upgrade iwrkd")
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes every table end to end, and an index in JSON."""
+        learned = self.languages.items()
+        tables = [table for _, habits in learned for table in (habits.weights, habits.vocabulary, habits.profile)]
+        facts = {
+            "format": _FORMAT,
+            "default": self.default,
+            "sizes": [len(table.keys) for table in tables],
+            "languages": {code: {"fit": own.fit, "fused": own.fused, "endings": own.endings} for code, own in learned},
+        }
+        keys, values = (np.concatenate(column) for column in zip(*tables, strict=True))
         with open(path, "wb") as file:
-            np.savez_compressed(file)
+            np.savez_compressed(
+                file, index=np.frombuffer(json.dumps(facts).encode(), np.uint8), keys=keys, values=values
+            )
+
+
+def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
+    return np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
