@@ -5,6 +5,8 @@ import csv
 import pytest
 from support import CASES, arcs_of, assert_valid_trees, word_rows
 
+from modeling_iwrkd import load_parser
+
 with (CASES / "EXPECTED.tsv").open(encoding="utf-8") as table:
     EXPECTED = list(csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE))
 PARSED = [pytest.param(case, id=case["file"]) for case in EXPECTED if case["outcome"] == "parses"]
@@ -12,8 +14,16 @@ REFUSED = [pytest.param(case, id=case["file"]) for case in EXPECTED if case["out
 REPAIRED = ("blank-lines", "bom-crlf", "spaces-for-tabs", "spreadsheet", "utf16")
 
 
+@pytest.fixture(scope="module")
+def default_parser(bundled):
+    """What the command loads when it is given no flags: the int8 export of the default model."""
+    parser = load_parser(backend="auto")
+    assert type(parser).__name__ == "OnnxParser"
+    return parser
+
+
 def without_arcs(conllu):
-    lines = [line.split("\t") for line in conllu.split("\n")]
+    lines = [line.split("\t") for line in conllu.split("\n") if not line.startswith("# iwrkd_guesses = ")]
     return [cells[:6] + cells[8:] if cells[0].isdigit() else cells for cells in lines]
 
 
@@ -22,9 +32,9 @@ def test_every_case_is_listed():
 
 
 @pytest.mark.parametrize("case", PARSED)
-@pytest.mark.parametrize("model", ["tiny", "bundled"])
+@pytest.mark.parametrize("model", ["tiny", "bundled", "default back end"])
 def test_case_parses_and_keeps_its_lines(iwrkd, request, monkeypatch, case, model):
-    parser = request.getfixturevalue("parser" if model == "tiny" else "bundled")
+    parser = request.getfixturevalue({"tiny": "parser", "bundled": "bundled"}.get(model, "default_parser"))
     monkeypatch.setattr("modeling_iwrkd.inference.loading.load_parser", lambda *_, **__: parser)
     path = CASES / case["file"]
     done = iwrkd("parse", path)

@@ -5,7 +5,7 @@ import sys
 import time
 
 import pytest
-from support import COMMAND, ROOT, arcs_of, run_process
+from support import COMMAND, ROOT, arcs_of, run_process, word_rows
 from toy import as_conllu, toy_rows, write_conllu
 
 from modeling_iwrkd.data.inputs import read_input
@@ -57,7 +57,7 @@ def test_a_folder_gives_a_file_for_each_and_a_rerun_does_only_what_is_new(iwrkd,
     names = {"story.conllu.gz", *(f"part-{number % 2}/{number}.conllu" for number in range(6))}
     assert set(contents(output)) == names | {".iwrkd-parse.json"}
     alone = iwrkd("parse", corpus / "story.txt.gz", "--model", trained).out
-    assert gzip.decompress((output / "story.conllu.gz").read_bytes()).decode() == alone
+    assert word_rows(gzip.decompress((output / "story.conllu.gz").read_bytes()).decode()) == word_rows(alone) != []
 
     (output / "part-0" / "0.conllu").write_text("corrected by hand")
     (output / "part-0" / "2.conllu").unlink()

@@ -6,11 +6,12 @@ import io
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..data.outputs import whole_file
+from ..model.drawing import legible
 from ..model.errors import InputError
 from .word_order import Sides, Triple, common_triples
 
@@ -18,7 +19,7 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#777777")
 """Okabe and Ito's, which colour-blind readers can tell apart."""
 
 
-def new_figure(width: float, height: float, *, rows: int = 1, columns: int = 1) -> tuple[Figure, list[Any]]:
+def new_figure(width: float, height: float, *, rows: int = 1, columns: int = 1) -> tuple[Figure, list[Axes]]:
     """A figure of so many inches, and its axes."""
     figure = Figure((width, height), dpi=110, layout="constrained")
     axes = list(figure.subplots(rows, columns, squeeze=False).flat)
@@ -27,6 +28,11 @@ def new_figure(width: float, height: float, *, rows: int = 1, columns: int = 1) 
         one.set_prop_cycle(color=COLOURS)
         one.set_axisbelow(True)
     return figure, axes
+
+
+def plain_label(name: str) -> str:
+    """A user's name for something, such that it is drawn as it is: no formula, and not hidden by a leading `_`."""
+    return " " * name.startswith("_") + legible(name).replace("$", r"\$")
 
 
 def picture_format(path: str | os.PathLike[str]) -> str:
@@ -53,7 +59,7 @@ def profile_plot(profiles: Mapping[str, Mapping[Triple, Sides]]) -> Figure:
     for (name, profile), marker, colour in zip(profiles.items(), "oDs", COLOURS, strict=False):
         places = [place for place, triple in enumerate(triples) if triple in profile]
         shares = [100 * profile[triples[place]].left_share for place in places]
-        axes.scatter(shares, places, s=26, marker=marker, color=colour, alpha=0.8, label=name.replace("$", r"\$"))
+        axes.scatter(shares, places, s=26, marker=marker, color=colour, alpha=0.8, label=plain_label(name))
     axes.set_yticks(range(len(triples)), [f"{t.dependent} {t.relation} of {t.head}" for t in triples], fontsize=8)
     axes.set(xlim=(-3, 103), ylim=(len(triples), -1), xlabel="% of dependents that come before their head")
     axes.grid(color="#eeeeee")

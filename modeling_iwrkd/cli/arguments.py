@@ -12,7 +12,10 @@ from .. import __version__
 if TYPE_CHECKING:
     from ..data.inputs import InputOptions
 
-_TREEBANK = "T is a file, a folder or a treebank's name such as en_ewt. T:dev names a split, T:dev[:100] a part of it."
+_TREEBANK = (
+    "T is a file, a folder or a treebank's name such as en_ewt. T:dev names a split, T:dev[:100] a part of it. "
+    "en_ewt@2.14 names a UD release."
+)
 _FORMATS = ("auto", "conllu", "tokens", "lines", "text", "elan", "flex")
 _STUDIES = ("cross-lingual", "positional-encoding", "glue-permutation")
 
@@ -85,8 +88,8 @@ def command_line() -> argparse.ArgumentParser:
     _add_text_options(suggest)
 
     evaluate = command("evaluate", "give the official attachment scores")
-    evaluate.add_argument("gold", metavar="GOLD")
-    evaluate.add_argument("system", metavar="SYSTEM")
+    evaluate.add_argument("gold", metavar="GOLD", help="the right trees")
+    evaluate.add_argument("system", metavar="SYSTEM", help="the trees to score")
     evaluate.add_argument("--align", action="store_true", help="allow other tokens and sentences, as from raw text")
     evaluate.add_argument("--json", action="store_true", help="print the scores as JSON")
     evaluate.add_argument("--breakdown", action="store_true", help="add scores by relation, direction and arc length")
@@ -108,7 +111,7 @@ def command_line() -> argparse.ArgumentParser:
     _add_letters(ttr)
 
     show = command("show", "draw trees")
-    show.add_argument("file", metavar="FILE")
+    show.add_argument("file", metavar="FILE", help="trees in CoNLL-U")
     show.add_argument("--against", metavar="GOLD", help="mark the differences from these trees")
     show.add_argument("--output", metavar="X.html|X.svg", help="default: HTML on standard output")
 
@@ -117,11 +120,13 @@ def command_line() -> argparse.ArgumentParser:
     export.add_argument("--output", required=True, metavar="DIR", help="a new folder")
     export.add_argument("--compact", action="store_true", help="leave out an encoder that can be downloaded")
     export.add_argument("--onnx", action="store_true", help="add int8 graphs for ONNX Runtime, in DIR/onnx")
+    _add_licence(export, dest="license")
 
     push = command("push", "upload a parser to the Hub")
     _add_model(push)
-    push.add_argument("repo_id", metavar="REPO_ID")
+    push.add_argument("repo_id", metavar="REPO_ID", help="such as your-name/your-parser")
     push.add_argument("--private", action="store_true", help="make a new repository private")
+    _add_licence(push, dest="license")
 
     experiment = command("experiment", "run a paper's study, or go on with it")
     experiment.add_argument("name", choices=_STUDIES, metavar="NAME", help=", ".join(_STUDIES))
@@ -138,7 +143,7 @@ def command_line() -> argparse.ArgumentParser:
     experiment.add_argument("--dry-run", action="store_true", help="list the jobs that are left, and run none")
 
     report = command("report", "make the papers' tables and figures from the results of experiments")
-    report.add_argument("folder", metavar="DIR")
+    report.add_argument("folder", metavar="DIR", help="the output of iwrkd experiment")
     report.add_argument("--output", metavar="DIR", help="for report.md and its figures (default: DIR/report)")
     return parser
 
@@ -146,9 +151,13 @@ def command_line() -> argparse.ArgumentParser:
 def input_options(options: argparse.Namespace) -> InputOptions:
     """How a command's flags say that its input is read. A command without `--segmenter` splits text by the rules."""
     from ..data.inputs import InputOptions
+    from ..model.languages import language_code
+    from ..model.tag_map import TagMap
 
+    tag_map = getattr(options, "tag_map", None)
+    language_code(options.language), TagMap(tag_map)  # so that a fault in either is reported at once
     given = {name: getattr(options, name) for name in ("format", "language", "tier", "letters")}
-    return InputOptions(**given, tag_map=getattr(options, "tag_map", None))
+    return InputOptions(**given, tag_map=tag_map)
 
 
 def _add_model(parser: argparse.ArgumentParser) -> None:
@@ -181,8 +190,9 @@ def _add_lexicon(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--lexicon", metavar="FILE", help="a word list with the columns form, upos and perhaps lemma")
 
 
-def _add_licence(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--licence", "--license", metavar="ID", help="for the model's card, such as cc-by-sa-4.0")
+def _add_licence(parser: argparse.ArgumentParser, *, dest: str = "licence") -> None:
+    summary = "for the card, such as cc-by-sa-4.0 (default: the strictest of the data's)"
+    parser.add_argument("--licence", "--license", dest=dest, metavar="ID", help=summary)
 
 
 def _add_backend(parser: argparse.ArgumentParser) -> None:

@@ -34,7 +34,7 @@ class Draft:
         """The arguments are the flags of `iwrkd parse`."""
         found = _origins(sentence)
         origins = found or [dict.fromkeys(COLUMNS, Origin.GIVEN) for _ in sentence.words]
-        given = _copy(sentence)
+        given = _copy(sentence).with_columns([*[LEMMA, FEATS] * fill, TAG, *_ARC])
         for row, word in zip(given.word_rows, origins, strict=True):
             for column in COLUMNS:
                 is_empty, is_given = row[column] == "_", word[column] is Origin.GIVEN
@@ -52,7 +52,7 @@ class Draft:
 
     def with_tree(self, tree: Tree, *, confidence: bool = False) -> Sentence:
         """The sentence with the model's guesses, and with the comment that says which they are."""
-        sentence = _copy(self.given)
+        sentence = _copy(self.given).with_columns([MISC] * confidence)
         if not sentence.rows:
             return sentence
         guesses = {TAG: tree.upos, LEMMA: tree.lemmas, FEATS: tree.features, DEPREL: tree.relations, HEAD: tree.heads}

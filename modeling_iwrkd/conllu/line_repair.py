@@ -8,11 +8,10 @@ from collections.abc import Iterator
 from ..model.errors import excerpt
 from ..model.labels import UPOS_IDS, canonical_upos
 from .lines import Source
-from .sentence import DEPREL, DEPS, FEATS, FORM, HEAD, ID, LEMMA, MISC, TAG
+from .sentence import DEPREL, DEPS, FEATS, FORM, HEAD, ID, LEMMA, MISC, STANDARD, TAG
 
 ROW_ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
 
-_COLUMNS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _PADDING = " \xa0"
 _NEVER_QUOTED = (ID, TAG, FEATS, HEAD, DEPREL, DEPS)
@@ -40,10 +39,11 @@ def unquoted(cell: str) -> str:
 
 
 class CellReader:
-    """Splits the lines of one file, and remembers whether a spreadsheet wrote it."""
+    """Splits the lines of one file, and remembers its columns and whether a spreadsheet wrote it."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
+        self.columns: tuple[str, ...] = STANDARD
         self._from_spreadsheet = False
 
     def is_blank(self, number: int, line: str) -> bool:
@@ -67,13 +67,18 @@ class CellReader:
         if comment != line:
             self.source.note(number, "removed the padding or quotes around comments")
         name, _, columns = comment[1:].partition("=")
-        if name.strip() == "global.columns" and columns.split() != _COLUMNS.split():
-            raise self.source.error(number, f"CoNLL-U Plus is not read; convert it to the columns {_COLUMNS}")
+        if name.strip() == "global.columns":
+            self.columns = tuple(column.upper() if column.upper() in STANDARD else column for column in columns.split())
+            if not {"ID", "FORM"} <= set(self.columns) or len(set(self.columns)) < len(self.columns):
+                raise self.source.error(number, "the columns of CoNLL-U Plus must include ID and FORM, and none twice")
         return comment
 
     def cells(self, number: int, line: str) -> list[str]:
         """The cells of a row: ten, or eight in CoNLL-X. Quotes stay until `finish` has seen the whole sentence."""
         cells = line.split("\t")
+        further: list[str] = []
+        if self.columns != STANDARD:
+            cells, further = self._standard_and_further(number, cells)
         if len(cells) > 10 and not "".join(cells[10:]).replace('""', "").strip(_PADDING):
             self.source.note(number, "dropped empty columns after the tenth")
             del cells[10:]
@@ -93,7 +98,7 @@ class CellReader:
         if not ROW_ID.fullmatch(unquoted(cells[ID])):
             advice = "A spreadsheet may have turned a range such as 1-2 into a date; a header row must go"
             raise self.source.error(number, f"the ID {excerpt(cells[ID])} is not a number or a range. {advice}")
-        return cells
+        return cells + further
 
     def finish(self, rows: list[list[str]], lines: list[int], text: str | None) -> None:
         """Makes the repairs, in place, that need the whole sentence and its `text` comment."""
@@ -118,6 +123,15 @@ class CellReader:
                 self.source.note(line, "read lower-case or UD v1 tags as those of UD v2; they are written as they came")
             if row[DEPS].isdigit():
                 self.source.note(line, "read as CoNLL-X; PHEAD and PDEPREL are written as they came")
+
+    def _standard_and_further(self, number: int, cells: list[str]) -> tuple[list[str], list[str]]:
+        """A row of CoNLL-U Plus as the ten standard cells, with `_` where the file lacks one, and the rest."""
+        size = len(self.columns)
+        if len(cells) < size or "".join(cells[size:]).replace('""', "").strip(_PADDING):
+            advice = "separate columns by tabs, and write _ in empty ones"
+            raise self.source.error(number, f"{len(cells)} columns where global.columns names {size}; {advice}")
+        named = dict(zip(self.columns, cells, strict=False))
+        return [named.pop(name, "_") for name in STANDARD], list(named.values())
 
     def _has_quotes(self, rows: list[list[str]], text: str | None) -> bool:
         """Whether quotes around cells are a spreadsheet's, and not part of the words."""

@@ -12,7 +12,7 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import Any, BinaryIO
+from typing import cast
 
 from ..model.errors import InputError
 
@@ -25,7 +25,13 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_LE, "UTF-16-LE"),
     (codecs.BOM_UTF16_BE, "UTF-16-BE"),
 )
-_ARCHIVES = {b"PK\x03\x04": "a zip archive or a workbook", b"\xfd7zX": "xz-compressed", b"%PDF": "a PDF"}
+_NOT_TEXT = {
+    b"PK\x03\x04": "a Word file, a workbook or a zip archive",
+    b"\xd0\xcf\x11\xe0": "a Word file or a workbook",
+    b"{\\rt": "an RTF file, as Word writes it",
+    b"%PDF": "a PDF",
+    b"\xfd7zX": "xz-compressed",
+}
 _UNDECODED = re.compile("[\x00\ud800-\udfff]")
 
 logger = logging.getLogger(__name__)
@@ -61,7 +67,7 @@ def read_lines(path: str | os.PathLike[str], source: Source) -> Iterator[tuple[i
     with ExitStack() as stack:
         try:
             raw = sys.stdin.buffer if str(path) == "-" else stack.enter_context(open(path, "rb"))
-            text, encoding = _decoded(raw, source)
+            text, encoding = _decoded(cast(io.BufferedIOBase, raw), source)
             while line := text.readline(MAX_LINE + 2):
                 number += 1
                 yield number, _cleaned(line, number, source, encoding)
@@ -74,27 +80,27 @@ def read_lines(path: str | os.PathLike[str], source: Source) -> Iterator[tuple[i
 class _Rewound(io.RawIOBase):
     """A stream whose first bytes were read and are given again. A pipe cannot seek."""
 
-    def __init__(self, start: bytes, rest: Any) -> None:
+    def __init__(self, start: bytes, rest: io.BufferedIOBase) -> None:
         self._start, self._rest = start, rest
 
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: Any) -> int:
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
         data = self._start[: len(buffer)] or self._rest.read1(len(buffer))
         self._start = self._start[len(buffer) :]
         buffer[: len(data)] = data
         return len(data)
 
 
-def _decoded(raw: BinaryIO, source: Source) -> tuple[io.TextIOWrapper, str]:
+def _decoded(raw: io.BufferedIOBase, source: Source) -> tuple[io.TextIOWrapper, str]:
     start = raw.read(4)
-    stream: Any = raw
+    stream = raw
     if start.startswith(b"\x1f\x8b"):
         stream = gzip.GzipFile(fileobj=io.BufferedReader(_Rewound(start, raw)))
         start = stream.read(4)
-    if start in _ARCHIVES:
-        raise source.error(1, f"this is {_ARCHIVES[start]}, not text; unpack it, or save it as tab-separated text")
+    if start in _NOT_TEXT:
+        raise source.error(1, f"this is {_NOT_TEXT[start]}, not text; save it as plain text in UTF-8, or unpack it")
     encoding = next((name for mark, name in _BYTE_ORDER_MARKS if start.startswith(mark)), "UTF-8")
     if encoding == "UTF-8" and len(start) == 4:  # UTF-16 without a mark: every other byte of ASCII is zero
         zeros = [byte == 0 for byte in start]

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from ..model.encoding import MAX_WORDS
 from .line_repair import ROW_ID, CellReader, unglued, unquoted
 from .lines import Source, read_lines, source_of
-from .sentence import ID, Sentence
+from .sentence import ID, STANDARD, Sentence
 
 MAX_SENTENCE_CHARACTERS = 20_000_000
 
@@ -32,7 +32,7 @@ def conllu_sentences(lines: Iterable[tuple[int, str]], source: Source) -> Iterat
         size += len(whole_line) + 1
         if size > MAX_SENTENCE_CHARACTERS:
             raise source.error(number, f"the sentence is past the limit of {MAX_SENTENCE_CHARACTERS:,} characters")
-        for line in unglued(whole_line):
+        for line in unglued(whole_line) if reader.columns == STANDARD else [whole_line]:
             if reader.is_blank(number, line):
                 blanks += 1
                 if blanks > 1 or comments or not sentence.rows:
@@ -61,6 +61,7 @@ def conllu_sentences(lines: Iterable[tuple[int, str]], source: Source) -> Iterat
                 cause = f"the sentence that starts here has more words than the limit of {MAX_WORDS:,}; split it"
                 raise source.error(sentence.lines[0], cause)
             sentence.comments += comments
+            sentence.columns = reader.columns
             sentence.rows.append(cells)
             sentence.lines.append(number)
             comments, blanks = [], 0
@@ -69,7 +70,7 @@ def conllu_sentences(lines: Iterable[tuple[int, str]], source: Source) -> Iterat
             source.note(number, "added the blank line that ends the last sentence")
         yield _finished(sentence, reader)
     if comments:
-        yield Sentence(source.name, comments, [], [])
+        yield Sentence(source.name, comments, [], [], columns=reader.columns)
 
 
 _STRAY_INSIDE = "dropped blank lines inside a sentence"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,9 +11,9 @@ from typing import Any
 from ..model.decoding import tree_fault
 from ..model.errors import InputError, excerpt
 from ..model.labels import ROOT, UPOS, canonical_upos
-from ..model.tree import Tree
 
 ID, FORM, LEMMA, TAG, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
+STANDARD = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 
 _HEAD = re.compile(r"-?[0-9]{1,9}")
 _CONFIDENCE = "Confidence="
@@ -28,9 +28,10 @@ class Sentence:
 
     Attributes:
         source: The file's name.
-        rows: Ten cells each: words, multiword tokens and empty nodes.
+        rows: Ten cells each: words, multiword tokens and empty nodes. Further columns of CoNLL-U Plus follow them.
         lines: The line of each row.
         from_text: Whether it was made from another format than CoNLL-U, so that parsing fills every column.
+        columns: The names of the file's columns, in its own order.
     """
 
     source: str
@@ -38,6 +39,7 @@ class Sentence:
     rows: list[list[str]]
     lines: list[int]
     from_text: bool = False
+    columns: tuple[str, ...] = STANDARD
 
     @classmethod
     def from_words(
@@ -100,6 +102,16 @@ class Sentence:
         names = (row[DEPREL] for row in self.word_rows)
         return [None if name == "_" else name.lower() if name.isupper() else name for name in names]
 
+    def misc(self, key: str) -> list[str | None]:
+        """For each word, the value of the first entry `key=value` in MISC."""
+        found = (re.search(rf"(?:^|\|){re.escape(key)}=([^|]*)", row[MISC]) for row in self.word_rows)
+        return [match[1] if match else None for match in found]
+
+    def multiword_tokens(self) -> list[tuple[int, int, str]]:
+        """The first and the last word of each, and its form."""
+        ranges = ((row[ID].partition("-"), row[FORM]) for row in self.rows)
+        return [(int(first), int(last), form) for (first, dash, last), form in ranges if dash]
+
     def confidences(self) -> list[float | None]:
         """What `parse --confidence` wrote to MISC."""
         found = (re.search(rf"(?:^|\|){_CONFIDENCE}(\d+(?:\.\d+)?)(?:\||$)", row[MISC]) for row in self.word_rows)
@@ -128,18 +140,48 @@ class Sentence:
         relations = [ROOT if head == 0 else name for head, name in zip(heads, relations, strict=True)]
         return self.text_row() | {"heads": heads, "relations": relations}
 
-    def with_tree(self, tree: Tree, *, retag: bool = False, confidence: bool = False) -> Sentence:
-        """A copy with new HEAD and DEPREL, and with UPOS filled in where it was missing, or with `retag` everywhere."""
-        rows = [row.copy() for row in self.rows]
-        for place, row in enumerate(row for row in rows if row[ID].isdigit()):
-            row[HEAD], row[DEPREL] = str(tree.heads[place]), tree.relations[place]
-            if retag or row[TAG] == "_":
-                row[TAG] = tree.upos[place]
-            if confidence:
-                kept = [entry for entry in row[MISC].split("|") if entry != "_" and not entry.startswith(_CONFIDENCE)]
-                row[MISC] = "|".join([*kept, f"{_CONFIDENCE}{tree.confidences[place]:.3f}"])
-        return replace(self, rows=rows)
+    def with_columns(self, wanted: Iterable[int]) -> Sentence:
+        """The sentence with those of the `wanted` columns that its CoNLL-U Plus file lacks, after the file's own."""
+        columns = (*self.columns, *(STANDARD[column] for column in wanted if STANDARD[column] not in self.columns))
+        if columns == self.columns:
+            return self
+        comments = [_columns_comment(columns) if _declares_columns(line) else line for line in self.comments]
+        return replace(self, columns=columns, comments=comments)
 
     def to_conllu(self) -> str:
         """The lines, and the blank one that ends a sentence."""
-        return "\n".join([*self.comments, *map("\t".join, self.rows)]) + ("\n\n" if self.rows else "\n")
+        rows = self.rows
+        if self.columns != STANDARD:
+            held = [*STANDARD, *(name for name in self.columns if name not in STANDARD)]
+            places = [held.index(name) for name in self.columns]
+            rows = [[row[place] for place in places] for row in rows]
+        return "\n".join([*self.comments, *map("\t".join, rows)]) + ("\n\n" if rows else "\n")
+
+
+def conllu_bytes(sentences: Sequence[Sentence]) -> bytes:
+    """A file of sentences that were picked out of another. If that was CoNLL-U Plus, its first line says so again."""
+    texts = [replace(s, comments=[c for c in s.comments if not _declares_columns(c)]).to_conllu() for s in sentences]
+    is_plus = sentences and sentences[0].columns != STANDARD
+    return "".join([f"{_columns_comment(sentences[0].columns)}\n" if is_plus else "", *texts]).encode()
+
+
+def with_same_columns(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    """The sentences, if one file can hold them all. Only the first may declare the columns."""
+    columns = None
+    for sentence in sentences:
+        if columns is None:
+            columns = sentence.columns
+        elif sentence.columns != columns:
+            cause = "has other columns than the input before it; parse it alone, or name a folder with --output"
+            raise InputError(sentence.source, next(iter(sentence.lines), None), cause)
+        elif columns != STANDARD:
+            sentence = replace(sentence, comments=[line for line in sentence.comments if not _declares_columns(line)])
+        yield sentence
+
+
+def _columns_comment(columns: Sequence[str]) -> str:
+    return f"# global.columns = {' '.join(columns)}"
+
+
+def _declares_columns(comment: str) -> bool:
+    return comment[1:].partition("=")[0].strip() == "global.columns"

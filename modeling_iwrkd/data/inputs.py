@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, count
@@ -12,17 +11,21 @@ from pathlib import Path
 from ..conllu.lines import Source, read_lines, source_of
 from ..conllu.reader import conllu_sentences
 from ..conllu.sentence import Sentence
-from ..model.encoding import MAX_WORDS
 from ..model.errors import IWRKDError
-from ..model.segment_protocol import Segmenter
-from .text_reader import text_sentences, token_sentences
+from ..model.languages import language_code
+from ..model.segment_protocol import Segmenter, Token
+from ..model.segment_rules import RuleSegmenter
+from ..model.tag_map import TagMap
+from .format_guess import CONLLU_SUFFIXES, guessed_format
+from .text_reader import line_sentences, text_sentences, token_sentences
 
-CONLLU_SUFFIXES = frozenset({".conllu", ".conll", ".conllx"})
+__all__ = ["CONLLU_SUFFIXES", "FORMATS", "InputOptions", "opened_input", "read_input", "sentences_of"]
+
+FORMATS = ("auto", "conllu", "tokens", "lines", "text", "elan", "flex")
 
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 100_000
-_ROW = re.compile(r'\s*"?[0-9]+(?:[-.][0-9]+)?"?(?:(?:\t[^\t]*){3,}|(?=.*[ ,;]_[ ,;])(?:[ ,;]+[^ ,;]+){7,}\s*)')
-_SPACED_MARK = re.compile(r"\s[.,。，](?:\s|$)")
-_GLUED_MARK = re.compile(r"[^\W\d_]{2}(?:[,，。]|[.!?]\s*$)")
+
+Lines = Iterator[tuple[int, str]]
 
 
 @dataclass(frozen=True)
@@ -42,25 +45,22 @@ def read_input(
     *,
     format: str = "auto",
     language: str | None = None,
-    ids: Iterator[int] | None = None,
+    ids: Iterator[object] | None = None,
     options: InputOptions | None = None,
 ) -> Iterator[Sentence]:
-    """The sentences of a file, or of standard input for `-`, one by one. Text takes its `sent_id`s from `ids`."""
+    """The sentences of a file, or of standard input for `-`, one by one.
+
+    All formats but CoNLL-U take their `sent_id`s from `ids`. `format` and `language` overrule those of `options`.
+    """
     options = options or InputOptions()
-    options = replace(options, format=options.format if format == "auto" else format)
-    language = language or options.language
-    format, lines, source = opened_input(path, format=options.format)
-    if format == "conllu":
-        return conllu_sentences(lines, source)
-    if format == "tokens":
-        return token_sentences(lines, source, ids or count(1))
-    return text_sentences(lines, source, ids or count(1), language=language)
+    options = replace(options, language=language or options.language)
+    return sentences_of(*opened_input(path, format=options.format if format == "auto" else format), options, ids)
 
 
-def opened_input(path: str | os.PathLike[str], *, format: str) -> tuple[str, Iterator[tuple[int, str]], Source]:
+def opened_input(path: str | os.PathLike[str], *, format: str) -> tuple[str, Lines, Source]:
     """The format, which for `auto` is guessed; the numbered lines; and their source."""
-    if format not in ("auto", "conllu", "tokens", "text"):
-        raise IWRKDError(f"format must be auto, conllu, tokens or text, not {format!r}")
+    if format not in FORMATS:
+        raise IWRKDError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
     source = source_of(path)
     lines = read_lines(path, source)
     if format == "auto":
@@ -71,24 +71,46 @@ def opened_input(path: str | os.PathLike[str], *, format: str) -> tuple[str, Ite
             size += len(numbered[1])
             if len(sample) >= _SAMPLE_LINES or size > _SAMPLE_CHARACTERS:
                 break
-        format = _guessed_format(Path(path), [line[:_SAMPLE_CHARACTERS] for _, line in sample], source)
+        format = guessed_format(Path(path), [line[:_SAMPLE_CHARACTERS] for _, line in sample], source)
         lines = chain(sample, lines)
     return format, lines, source
 
 
-def _guessed_format(path: Path, lines: list[str], source: Source) -> str:
-    """By the name; else CoNLL-U if there are rows, and tokens if full stops and commas stand apart from words."""
-    suffixes = {suffix.lower() for suffix in path.suffixes}
-    if suffixes & CONLLU_SUFFIXES:
-        return "conllu"
-    if ".tok" in suffixes:
-        return "tokens"
-    content = [line for line in lines if line.strip() and not line.lstrip('" \t').startswith("#")]
-    rows = sum(bool(_ROW.fullmatch(line[:2000])) for line in content)
-    if 2 * rows > len(content) or any(re.match(r'"?# ?(sent_id|global\.columns) ?=', line) for line in lines):
-        return "conllu"
-    spaced, glued = (sum(len(mark.findall(line)) for line in lines) for mark in (_SPACED_MARK, _GLUED_MARK))
-    if spaced > 10 * glued and all(len(line.split()) <= MAX_WORDS for line in lines):
-        source.note(1, "read as tokens, one sentence a line; for raw text give --format text")
-        return "tokens"
-    return "text"
+def sentences_of(
+    format: str, lines: Lines, source: Source, options: InputOptions, ids: Iterator[object] | None = None
+) -> Iterator[Sentence]:
+    """The sentences of what `opened_input` gives."""
+    if format == "conllu":
+        return conllu_sentences(lines, source)
+    ids = ids or count(1)
+    if format == "tokens":
+        sentences = token_sentences(lines, source, ids)
+    elif format in ("elan", "flex"):
+        sentences = _interlinear(format, lines, source, options, ids)
+    else:
+        read = line_sentences if format == "lines" else text_sentences
+        sentences = read(
+            lines, source, ids, language=options.language, segmenter=options.segmenter, letters=options.letters
+        )
+    return (replace(sentence, from_text=True) for sentence in sentences)
+
+
+def _interlinear(
+    format: str, lines: Lines, source: Source, options: InputOptions, ids: Iterator[object]
+) -> Iterator[Sentence]:
+    from .elan import elan_utterances
+    from .flex import flex_utterances
+    from .interlinear import interlinear_sentences
+    from .xml_tree import read_xml
+
+    segmenter, language = options.segmenter or RuleSegmenter(), language_code(options.language)
+
+    def split(text: str) -> list[Token]:
+        return list(chain(*segmenter.segment(text, language=language, letters=options.letters, one_sentence=True)))
+
+    tags, root = TagMap(options.tag_map), read_xml(lines, source)
+    if format == "elan":
+        utterances = elan_utterances(root, source, tier=options.tier)
+    else:
+        utterances = list(flex_utterances(root, source, writing_system=options.tier))
+    return interlinear_sentences(utterances, source, ids, split=split, tags=tags, letters=options.letters)

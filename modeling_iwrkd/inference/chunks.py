@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
+from ..conllu.drafts import Draft
 from ..conllu.sentence import Sentence
-from ..model.parsing import needs_tags, start_parsing
+from ..model.lexicon import Lexicon
+from ..model.parsing import Backend, needs_tags, start_parsing
+from ..model.tree import Tree
 
 _CHUNK_WORDS = 10_000
 _OPENING_SENTENCES = 16
+
+Mapper = Callable[..., Iterable[list[Tree]]]
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,16 @@ class ParseOptions:
     keep_heads: bool = False
     confidence: bool = False
     batch_size: int | None = None
+    fill: bool = False
+    lexicon: Lexicon | None = None
+    language: str | None = None
+
+
+class Parsed(NamedTuple):
+    """A draft, and the tree that is written into it."""
+
+    sentence: Sentence
+    tree: Tree
 
 
 def chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
@@ -44,21 +59,33 @@ def _full_chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
 
 
 def start_chunk(
-    parser: Any, sentences: list[Sentence], options: ParseOptions, *, mapper: Callable[..., Any] = map
-) -> Callable[[], bytes]:
-    """A function that gives `sentences` with their trees, as CoNLL-U. What is wrong with one is raised at once."""
-    tags = [[None] * len(s.words) if options.retag else s.upos() for s in sentences]
+    parser: Backend, sentences: Sequence[Sentence], options: ParseOptions, *, mapper: Mapper = map
+) -> Callable[[], list[Parsed]]:
+    """A function that gives `sentences` with their trees. What is wrong with one is raised at once."""
+    drafts = [Draft.of(s, retag=options.retag, keep_heads=options.keep_heads, fill=options.fill) for s in sentences]
+    given = [draft.given for draft in drafts]
+    tags = [sentence.upos() for sentence in given]
     if needs_tags(parser.config):
-        for sentence, upos in zip(sentences, tags, strict=True):
+        for sentence, upos in zip(given, tags, strict=True):
             if None in upos:
                 raise sentence.error(upos.index(None) + 1, "this model has no tagger; give it tags, or use iwrkd-multi")
-    kept: dict[str, Any] = {}
-    if options.keep_heads:
-        arcs = [sentence.checked_arcs(partial=True) for sentence in sentences]
-        kept = {"heads": [heads for heads, _ in arcs], "relations": [relations for _, relations in arcs]}
-    words = [sentence.words for sentence in sentences]
-    trees = start_parsing(parser, words, upos=tags, batch_size=options.batch_size, mapper=mapper, **kept)
-    return lambda: "".join(
-        sentence.with_tree(tree, retag=options.retag, confidence=options.confidence).to_conllu()
-        for sentence, tree in zip(sentences, trees(), strict=True)
-    ).encode()
+    arcs = [sentence.checked_arcs(partial=True) for sentence in given]
+    trees = start_parsing(
+        parser,
+        [sentence.words for sentence in given],
+        upos=tags,
+        heads=[heads for heads, _ in arcs],
+        relations=[relations for _, relations in arcs],
+        batch_size=options.batch_size,
+        mapper=mapper,
+    )
+    return lambda: [
+        Parsed(draft.with_tree(tree, confidence=options.confidence), tree)
+        for draft, tree in zip(drafts, trees(), strict=True)
+    ]
+
+
+def parsed_drafts(parser: Backend, sentences: Iterable[Sentence], options: ParseOptions) -> Iterator[Parsed]:
+    """Each sentence as `iwrkd parse` would write it, with its tree, in input order."""
+    for chunk in chunks(sentences):
+        yield from start_chunk(parser, chunk, options)()

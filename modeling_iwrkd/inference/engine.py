@@ -11,12 +11,13 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import NamedTuple
 
 from ..conllu.sentence import Sentence
 from ..model.errors import IWRKDError
+from ..model.parsing import Backend
 from . import loading
-from .chunks import ParseOptions, chunks, start_chunk
+from .chunks import Parsed, ParseOptions, chunks, start_chunk
 from .ranks import own_cores
 
 
@@ -29,6 +30,18 @@ class ModelChoice:
     backend: str = "auto"
 
 
+class _Piece(NamedTuple):
+    """What is left of a chunk when it is parsed: all that has to come back from a worker."""
+
+    conllu: bytes
+    words: int
+
+    @classmethod
+    def of(cls, parsed: list[Parsed]) -> _Piece:
+        conllu = "".join(sentence.to_conllu() for sentence, _ in parsed).encode()
+        return cls(conllu, sum(len(tree.words) for _, tree in parsed))
+
+
 class Engine:
     """A context in which one parser, or one in each of `workers` processes, serves any number of streams.
 
@@ -37,7 +50,7 @@ class Engine:
 
     def __init__(self, model: ModelChoice, options: ParseOptions, *, workers: int = 1) -> None:
         self.model, self.options, self.workers = model, options, workers
-        self._parser: Any = None
+        self._parser: Backend | None = None
         self._pool: Executor | None = None
 
     def __enter__(self) -> Engine:
@@ -52,32 +65,36 @@ class Engine:
 
     def parsed(self, sentences: Iterable[Sentence]) -> Iterator[tuple[bytes, int]]:
         """Pieces of CoNLL-U, each with its number of words."""
-        waiting: deque[tuple[Callable[[], bytes], int]] = deque()
+        for piece in self._pieces(sentences):
+            yield piece.conllu, piece.words
+
+    def _pieces(self, sentences: Iterable[Sentence]) -> Iterator[_Piece]:
+        waiting: deque[Callable[[], _Piece]] = deque()
         try:
             for chunk in chunks(sentences):
-                waiting.append((self._start(chunk), sum(len(sentence.words) for sentence in chunk)))
+                waiting.append(self._start(chunk))
                 if len(waiting) > self.workers:
-                    finish, words = waiting.popleft()
-                    yield finish(), words
-            for finish, words in waiting:
-                yield finish(), words
+                    yield waiting.popleft()()
+            for finish in waiting:
+                yield finish()
         except BrokenExecutor:
             raise IWRKDError("a worker process has died, perhaps for lack of memory; try fewer --workers") from None
 
-    def _start(self, chunk: list[Sentence]) -> Callable[[], bytes]:
+    def _start(self, chunk: list[Sentence]) -> Callable[[], _Piece]:
         if self.workers > 1:
             if self._pool is None:
                 threads = max(1, own_cores() // self.workers)
                 context = multiprocessing.get_context("spawn")
                 self._pool = ProcessPoolExecutor(self.workers, context, _become_worker, (threads,))
             return self._pool.submit(_work, self.model, chunk, self.options).result
-        if self._pool is None:
+        if self._parser is None or self._pool is None:
             self._parser = _load(self.model)
             self._pool = ThreadPoolExecutor(getattr(self._parser, "threads", 1))
-        return start_chunk(self._parser, chunk, self.options, mapper=self._pool.map)
+        finish = start_chunk(self._parser, chunk, self.options, mapper=self._pool.map)
+        return lambda: _Piece.of(finish())
 
 
-def _load(model: ModelChoice) -> Any:
+def _load(model: ModelChoice) -> Backend:
     return loading.load_parser(model.name, device=model.device, backend=model.backend)
 
 
@@ -95,11 +112,11 @@ def _end_with_parent() -> None:
 
 
 @cache
-def _workers_own(model: ModelChoice) -> tuple[Any, Executor]:
+def _workers_own(model: ModelChoice) -> tuple[Backend, Executor]:
     parser = _load(model)
     return parser, ThreadPoolExecutor(getattr(parser, "threads", 1))
 
 
-def _work(model: ModelChoice, chunk: list[Sentence], options: ParseOptions) -> bytes:
+def _work(model: ModelChoice, chunk: list[Sentence], options: ParseOptions) -> _Piece:
     parser, pool = _workers_own(model)
-    return start_chunk(parser, chunk, options, mapper=pool.map)()
+    return _Piece.of(start_chunk(parser, chunk, options, mapper=pool.map)())

@@ -5,16 +5,30 @@ from __future__ import annotations
 import hashlib
 import heapq
 import json
+import logging
 import os
-from collections.abc import Mapping, Sequence
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+from urllib.parse import quote
 
 from ..data.outputs import whole_file
 from ..model.errors import InputError
+from .digests import file_digest
 from .ranks import Rank
 
 _RECORD = ".iwrkd-parse.json"
+_TEXT_SUFFIXES = (".txt", ".text", ".conllu", ".conll", ".conllx", ".conllup", ".eaf", ".flextext")
+_COMPANION = re.compile(r".*\.(?:pfsx|eaf\.00[1-9]|wav|mp3|flac|ogg|m4a|mp4|mpe?g|mov)", re.IGNORECASE)
+"""What lies beside a transcription: ELAN's settings and backups, and the recordings."""
+_STALE = 0
+"""The time stamp of an output whose input has been replaced."""
+
+logger = logging.getLogger(__name__)
 
 
 class Job(NamedTuple):
@@ -26,7 +40,20 @@ class Job(NamedTuple):
     @property
     def is_done(self) -> bool:
         """An output appears whole or not at all, so one that is no older than its input is done."""
-        return self.target.is_file() and self.target.stat().st_mtime_ns >= self.source.stat().st_mtime_ns
+        if not (self.source.is_file() and self.target.is_file()):
+            return False
+        return _STALE < self.target.stat().st_mtime_ns >= self.source.stat().st_mtime_ns
+
+    @property
+    def size(self) -> int:
+        return self.source.stat().st_size if self.source.is_file() else 0
+
+    def sentence_ids(self, output: Path) -> Iterator[str]:
+        """Ids that no other file in `output` has: `tales:fox-1` is the first sentence of `tales/fox.conllu`."""
+        parts = self.target.relative_to(output).parts
+        path = ":".join(re.sub(r"[^\w.-]", lambda found: _escaped(found[0]), part) for part in parts)
+        prefix = unicodedata.normalize("NFC", path.removesuffix(".conllu"))
+        return (f"{prefix}-{number}" for number in count(1))
 
     @property
     def draft(self) -> str:
@@ -35,7 +62,7 @@ class Job(NamedTuple):
 
 
 def files_in(folder: str | os.PathLike[str], *, without: Path | None = None) -> list[Path]:
-    """The files at any depth, in order of their names, but for hidden ones and those in the folder `without`."""
+    """The files at any depth, in order of their names, but for hidden ones, recordings and those in `without`."""
 
     def refuse(error: OSError) -> None:
         raise InputError(error.filename, None, f"cannot be read: {error.strerror}")
@@ -46,9 +73,22 @@ def files_in(folder: str | os.PathLike[str], *, without: Path | None = None) -> 
         folders[:] = [name for real, name in below.items() if real not in seen]
         seen |= set(below)
         found += [Path(place, name) for name in names if not name.startswith(".")]
+    if companions := {path for path in found if _COMPANION.fullmatch(path.name)}:
+        logger.info("%s: passing over %d recording(s) and ELAN's own files", folder, len(companions))
+        found = [path for path in found if path not in companions]
     if not found:
         raise InputError(str(folder), None, "has no files to parse")
     return sorted(found)
+
+
+def streamed_files(inputs: Sequence[str]) -> Iterator[str | Path]:
+    """The inputs, with each folder's files in its place. A link to nothing in a folder is reported and passed over."""
+    for given in inputs:
+        for file in files_in(given) if os.path.isdir(given) else [given]:
+            if isinstance(file, Path) and not file.exists():
+                logger.warning("%s: is a link to nothing; passing over it", file)
+            else:
+                yield file
 
 
 def planned_jobs(inputs: Sequence[str], output: Path) -> list[Job]:
@@ -58,7 +98,7 @@ def planned_jobs(inputs: Sequence[str], output: Path) -> list[Job]:
     jobs: dict[Path, Job] = {}
     for given in map(Path, inputs):
         if str(given) == "-":
-            raise InputError("<stdin>", None, "cannot be parsed together with a folder")
+            raise InputError("<stdin>", None, "has no name for a file in a folder; name a file with --output")
         root = given if given.is_dir() else given.parent
         if root.resolve() == output.resolve():
             raise InputError(
@@ -73,10 +113,14 @@ def planned_jobs(inputs: Sequence[str], output: Path) -> list[Job]:
     return list(jobs.values())
 
 
+def _escaped(character: str) -> str:
+    return character if unicodedata.category(character)[0] == "M" else quote(os.fsencode(character), safe="")
+
+
 def _output_name(source: Path) -> str:
     name = source.name.removesuffix(".gz")
     suffix = Path(name).suffix
-    known = suffix.lower() in (".txt", ".text", ".conllu", ".conll", ".conllx")
+    known = suffix.lower() in _TEXT_SUFFIXES
     return f"{name.removesuffix(suffix) if known else name}.conllu{source.name[len(name) :]}"
 
 
@@ -84,7 +128,7 @@ def share_of(jobs: Sequence[Job], rank: Rank) -> list[Job]:
     """The jobs of one rank. The largest file goes to the rank with the fewest bytes, so all ranks agree unasked."""
     loads = [(0, number) for number in range(rank.total)]
     own = []
-    for size, job in sorted(((job.source.stat().st_size, job) for job in jobs), reverse=True):
+    for size, job in sorted(((job.size, job) for job in jobs), reverse=True):
         load, number = heapq.heappop(loads)
         heapq.heappush(loads, (load + size + 1, number))
         if number == rank.number:
@@ -92,16 +136,30 @@ def share_of(jobs: Sequence[Job], rank: Rank) -> list[Job]:
     return sorted(own)
 
 
-def claim(output: Path, settings: Mapping[str, Any], jobs: Sequence[Job]) -> None:
-    """Records what decides the trees, and refuses to add to files that were made otherwise."""
+def claim(output: Path, settings: Mapping[str, object], jobs: Sequence[Job], *, defaults: Mapping[str, object]) -> None:
+    """Records what decides the trees, and refuses to add to files that were made otherwise.
+
+    The record also has a digest of each input, and the output of one that has changed is marked as not done. All
+    ranks write the same record, so they need no lock. A setting that a record lacks had its value in `defaults`.
+    """
+    digests: dict[str, str] = {}
+    for job in jobs:
+        with suppress(OSError):  # reported when the job's turn comes
+            if job.source.is_file():
+                digests[job.target.relative_to(output).as_posix()] = file_digest(job.source)[:16]
     try:
         before = dict(json.loads((output / _RECORD).read_text(encoding="utf-8")))
+        earlier = dict(before.get("inputs", {}))
     except (OSError, ValueError, TypeError):
-        before = {}
-    changed = [key for key, value in settings.items() if before.get(key, value) != value]
+        before, earlier = {}, {}
+    changed = [key for key, value in settings.items() if before and {**defaults, **before}.get(key, value) != value]
     if changed and any(job.target.exists() for job in jobs):
         flag = "--" + changed[0].replace("_", "-")
         raise InputError(str(output), None, f"was parsed with another {flag}; use the same, or choose another folder")
-    if before != settings:
+    for name, digest in digests.items():
+        if earlier.get(name, digest) != digest and (output / name).is_file():
+            os.utime(output / name, ns=(_STALE, _STALE))
+    record = {**settings, "inputs": earlier | digests}
+    if before != record:
         with whole_file(output / _RECORD) as file:
-            file.write(json.dumps(settings).encode())
+            file.write(json.dumps(record).encode())

@@ -25,9 +25,14 @@ class _Arc(NamedTuple):
     hint: str
 
 
+def legible(text: str) -> str:
+    """`text` with U+FFFD for what XML forbids: control characters, and the bytes of a file name that is not UTF-8."""
+    return _NOT_XML.sub("\ufffd", text)
+
+
 def escape(text: str) -> str:
-    """`text` as XML or HTML character data. Characters that XML forbids show as U+FFFD."""
-    return html.escape(_NOT_XML.sub("\ufffd", text))
+    """`text` as XML or HTML character data."""
+    return html.escape(legible(text))
 
 
 def is_right_to_left(words: Sequence[str]) -> bool:

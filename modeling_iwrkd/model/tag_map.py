@@ -39,16 +39,16 @@ class TagMap:
     """
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        self._own = {} if path is None else _read(path)
-        self._own_folded = {_key(name): tag for name, tag in self._own.items()}
+        self.own = {} if path is None else _read(path)
+        self._own_folded = {_key(name): tag for name, tag in self.own.items()}
 
     def __getitem__(self, name: str) -> str | None:
         """The tag, or None for none. Case, spaces and full stops count only where the table tells names apart by them.
 
         Raises KeyError for a name that is not known.
         """
-        if name in self._own:
-            return self._own[name]
+        if name in self.own:
+            return self.own[name]
         key = _key(name)
         if key in self._own_folded:
             return self._own_folded[key]
