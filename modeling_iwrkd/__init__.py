@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from .evaluation.trainer_metrics import attachment_metrics
     from .inference.loading import load_parser
     from .model.configuration_iwrkd import IWRKDConfig, PosOrderTeacherConfig
+    from .model.document import Document
     from .model.errors import IWRKDError
+    from .model.head import Head
     from .model.modeling_parser import IWRKDForDependencyParsing
     from .model.modeling_teacher import PosOrderTeacher
     from .model.positions import set_positions
@@ -27,6 +29,8 @@ __version__ = "0.1.0"
 
 __all__ = [
     "ATTACHMENT_METRIC",
+    "Document",
+    "Head",
     "IWRKDConfig",
     "IWRKDError",
     "IWRKDForDependencyParsing",
@@ -45,6 +49,8 @@ __all__ = [
 
 _HOMES = {
     "ATTACHMENT_METRIC": "evaluation",
+    "Document": "model.document",
+    "Head": "model.head",
     "IWRKDConfig": "model.configuration_iwrkd",
     "IWRKDError": "model.errors",
     "IWRKDForDependencyParsing": "model.modeling_parser",

@@ -18,6 +18,7 @@ def train(options: Namespace) -> None:
         seed=options.seed,
         overrides=dict(options.set),
         resume=options.resume,
+        licence=options.licence,
     )
     for result in results:
         print(f"{result['name']} {result['split'] or 'dev'}: UAS {result['uas']:.2f}, LAS {result['las']:.2f}")

@@ -8,6 +8,7 @@ from typing import Any
 from datasets import Dataset, DatasetDict, Features, List, Value
 
 from ..conllu.sentence import Sentence
+from .morphology import morphology_cells
 from .treebanks import find_treebank
 
 FEATURES = Features(
@@ -18,15 +19,17 @@ FEATURES = Features(
     heads=List(Value("int32")),
     relations=List(Value("string")),
     conllu=Value("string"),
+    lemmas=List(Value("string")),
+    features=List(Value("string")),
 )
 
 
 def load_treebank(source: str | os.PathLike[str], name: str | None = None, *, trees: bool = True) -> DatasetDict:
     """A treebank with the splits that it has, out of `train`, `dev` and `test`.
 
-    Each row has `sent_id`, `text`, the lists `words`, `upos`, `heads` and `relations`, with None where a cell is `_`,
-    and in `conllu` the sentence's own lines, multiword tokens, empty nodes and all. Heads that no tree can have raise
-    an error with the file and the line.
+    Each row has `sent_id`, `text`, the lists `words`, `upos`, `heads`, `relations`, `lemmas` and `features`, with None
+    where a cell is unknown, and in `conllu` the sentence's own lines, multiword tokens, empty nodes and all. Heads that
+    no tree can have raise an error with the file and the line.
 
     Args:
         source: A CoNLL-U file, plain or `.gz`; a folder; or a name such as `en_ewt`, which is looked up in the folder
@@ -37,7 +40,8 @@ def load_treebank(source: str | os.PathLike[str], name: str | None = None, *, tr
     treebank = find_treebank(source, name=name)
     splits = {}
     for split in treebank.parts:
-        rows = [_row(sentence, trees=trees) for sentence in treebank.read(split)]
+        sentences = treebank.read(split)
+        rows = [_row(s, trees=trees) | cells for s, cells in zip(sentences, morphology_cells(sentences), strict=True)]
         splits[split] = Dataset.from_dict({key: [row[key] for row in rows] for key in FEATURES}, features=FEATURES)
     return DatasetDict(splits)
 

@@ -3,24 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+
+import numpy as np
+from transformers import EvalPrediction
+from transformers.utils import find_labels
 
 from ..model.labels import IGNORED, UPOS
+from ..model.modeling_parser import IWRKDForDependencyParsing, ParserOutput
 from .attachment_scores import AttachmentScores
 
 
-def attachment_metrics(model: Any) -> Callable[[Any], dict[str, float]]:
+def attachment_metrics(model: IWRKDForDependencyParsing) -> Callable[[EvalPrediction], dict[str, float]]:
     """The `compute_metrics` of a `Trainer` for `model`: `uas`, `las`, `clas`, `uas_no_punct`, `las_no_punct`.
 
     A gold relation that the model lacks counts as an error. A word without a gold head is left out.
     """
     config = model.config
+    # A `Trainer` hands over bare tuples. These are their names, as it finds them.
+    labels = find_labels(type(model))
+    outputs = [
+        name for name in ParserOutput.__dataclass_fields__ if name not in ("loss", *config.keys_to_ignore_at_inference)
+    ]
 
-    def compute_metrics(prediction: Any) -> dict[str, float]:
-        heads, relations = prediction.predictions
-        gold_heads, gold_relations, gold_tags, _ = prediction.label_ids
+    def compute_metrics(prediction: EvalPrediction) -> dict[str, float]:
+        found = dict(zip(outputs, prediction.predictions, strict=True))
+        found |= dict(zip(labels, prediction.label_ids, strict=True))
+        gold_heads, gold_tags = found["head_labels"], found["upos_labels"]
 
-        def rows(heads: Any, relations: Any) -> list[dict[str, Any]]:
+        def rows(heads: np.ndarray, relations: np.ndarray) -> list[dict[str, list[int] | list[str]]]:
             return [
                 {
                     "heads": heads[row][known].tolist(),
@@ -31,7 +41,10 @@ def attachment_metrics(model: Any) -> Callable[[Any], dict[str, float]]:
             ]
 
         metric = AttachmentScores(keep_in_memory=True)
-        scores = metric.compute(predictions=rows(heads, relations), references=rows(gold_heads, gold_relations))
+        scores = metric.compute(
+            predictions=rows(found["heads"], found["relation_ids"]),
+            references=rows(gold_heads, found["relation_labels"]),
+        )
         return {key: value for key, value in scores.items() if key not in ("words", "upos")}
 
     return compute_metrics

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from ..conllu.drafts import Draft
 from ..conllu.sentence import Sentence
 from ..model.lexicon import Lexicon
-from ..model.parsing import Backend, needs_tags, start_parsing
+from ..model.parsing import Backend, start_parsing
+from ..model.request import needs_tags
 from ..model.tree import Tree
 
 _CHUNK_WORDS = 10_000

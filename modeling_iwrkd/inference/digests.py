@@ -8,7 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..data.outputs import cache_folder, whole_file
-from ..model.errors import CheckpointError, InputError
+from ..model.errors import InputError
+from .companions import checkpoint_file
 
 _LARGE = 32_000_000
 _DECIDING = ("config.json", "*.safetensors", "tokenizer.json", "tokenizer_config.json")
@@ -37,11 +38,5 @@ def checkpoint_digest(location: str) -> str:
         files = sorted(path for pattern in _DECIDING for path in Path(location).glob(pattern))
         identity = " ".join(f"{path.name} {file_digest(path)}" for path in files)
     else:
-        from huggingface_hub import hf_hub_download
-
-        try:
-            identity = f"{location} {Path(hf_hub_download(location, 'config.json')).parent.name}"
-        except Exception as error:
-            reason = str(error).strip().partition("\n")[0][:200]
-            raise CheckpointError(f"{location}: not a folder, and the Hub did not give it ({reason})") from error
+        identity = f"{location} {checkpoint_file(location, 'config.json').parent.name}"
     return hashlib.sha256(identity.encode()).hexdigest()

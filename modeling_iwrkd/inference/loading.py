@@ -10,6 +10,7 @@ from typing import Any
 
 from ..model.errors import CheckpointError, IWRKDError
 from .bundled import load_model, model_location
+from .companions import load_companions
 from .ranks import own_threads
 
 BACKENDS = ("auto", "torch", "onnx")
@@ -26,7 +27,7 @@ def load_parser(
         name: `iwrkd-multi`, which is the default; `iwrkd-en`; a folder; or a Hub id. No code from it is run.
         device: As PyTorch names it, such as `cuda`. The default is the CPU.
         backend: `torch` gives the model itself, which can be trained further. `onnx` gives a faster one for the CPU,
-            with only `parse` and `config`. `auto` gives that one where it can.
+            with only `parse`, `annotate` and `config`. `auto` gives that one where it can.
     """
     if backend not in BACKENDS:
         raise IWRKDError(f"backend must be one of {', '.join(BACKENDS)}, not {backend!r}")
@@ -65,7 +66,7 @@ def _onnx_parser(location: str) -> Any:
     from .onnx.runtime import OnnxParser
     from .onnx.store import export_folder
 
-    return OnnxParser(export_folder(location), threads=own_threads())
+    return OnnxParser(export_folder(location), threads=own_threads(), companions=load_companions(location))
 
 
 def _torch_parser(name: str | os.PathLike[str] | None, device: str | None) -> Any:

@@ -8,9 +8,10 @@ from typing import Any
 from transformers import PreTrainedConfig
 
 from .errors import CheckpointError, IWRKDError
+from .heads import default_heads
 from .labels import RELATIONS, ROOT
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 CHOICES = {
     "pooling": ("first", "mean"),
@@ -23,6 +24,7 @@ CHOICES = {
 
 class _VersionedConfig(PreTrainedConfig):
     format_version: int = FORMAT_VERSION
+    weights_digest: str | None = None
 
     def __post_init__(self, **kwargs: Any) -> None:
         if not isinstance(self.format_version, int) or self.format_version > FORMAT_VERSION:
@@ -30,6 +32,7 @@ class _VersionedConfig(PreTrainedConfig):
                 f"the checkpoint has format_version {self.format_version}, and this iwrkd reads up to "
                 f"{FORMAT_VERSION}; upgrade iwrkd"
             )
+        self.format_version = FORMAT_VERSION  # the defaults of newer fields mean what older formats did
         super().__post_init__(**kwargs)
 
 
@@ -51,6 +54,14 @@ class IWRKDConfig(_VersionedConfig):
         projection_size: Word vectors shrink to this size before the BiLSTM.
         tag_size: Of the UPOS embedding.
         tagger_size: Of the tagger's hidden layer.
+        context_size: Of the tagger's BiLSTM, for each direction. It also reads given tags and word hints.
+        morphology_size: Of the layer below the lemma and feature heads.
+        spelling_rows: Of the table of hashed forms and affixes that `adapt` adds to the word vectors.
+        heads: The columns that the model predicts. Left empty, `tags`, `arcs` and `order` as the sizes say.
+        inventories: The labels of each head but `tags` and `arcs`, and the languages that taught it.
+        adapted_columns: The heads that `adapt` has taught, which then answer in any language.
+        companions: The digest of each file beside the weights, such as the segmenter.
+        keeps_guidelines: Whether trees are made to keep the universal guidelines of UD.
         lstm_size: For each direction.
         attention_layers: Of self-attention over words, with distances but no directions, before any BiLSTM.
         arc_size: Of the MLPs before the arc scorer, which with 0 reads the states themselves. So for `relation_size`.
@@ -63,11 +74,13 @@ class IWRKDConfig(_VersionedConfig):
         relation_weight: λ1 of eq. 25.
         order_weight: λ2 of eq. 25.
         arc_temperature: Divides scores when they become confidences. It changes no tree. So does the next.
+        doubt_factors: On both temperatures, for a `known` or `unknown` language, `_tagged` or `_untagged`.
+        least_familiarity: What the language head needs, from 0 to 1, to take a sentence's language as known.
         provenance: What the model was trained on and how, for its card and for `adapt`.
     """
 
     model_type = "iwrkd"
-    keys_to_ignore_at_inference = ["arc_scores", "relation_scores", "order_scores", "upos_scores"]  # noqa: RUF012
+    keys_to_ignore_at_inference = ["arc_scores", "relation_scores", "order_scores", "upos_scores", "scores"]  # noqa: RUF012
 
     encoder_name: str | None = None
     encoder_config: dict[str, Any] = field(default_factory=dict)
@@ -85,6 +98,9 @@ class IWRKDConfig(_VersionedConfig):
     projection_size: int = 0
     tag_size: int = 50
     tagger_size: int = 0
+    context_size: int = 0
+    morphology_size: int = 0
+    spelling_rows: int = 0
     lstm_layers: int = 3
     lstm_size: int = 600
     attention_layers: int = 0
@@ -94,6 +110,11 @@ class IWRKDConfig(_VersionedConfig):
     relation_size: int = 600
     order_size: int = 600
     relations: list[str] = field(default_factory=lambda: list(RELATIONS))
+    heads: list[str] = field(default_factory=list)
+    inventories: dict[str, list[str]] = field(default_factory=dict)
+    adapted_columns: list[str] = field(default_factory=list)
+    companions: dict[str, str] = field(default_factory=dict)
+    keeps_guidelines: bool = False
 
     dropout: float = 0.33
     vector_dropout: float = 0.0
@@ -108,6 +129,8 @@ class IWRKDConfig(_VersionedConfig):
 
     arc_temperature: float = 1.0
     relation_temperature: float = 1.0
+    doubt_factors: dict[str, float] = field(default_factory=dict)
+    least_familiarity: float = 0.5
     provenance: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self, **kwargs: Any) -> None:
@@ -119,9 +142,19 @@ class IWRKDConfig(_VersionedConfig):
             raise IWRKDError("attention_size must be a multiple of attention_heads")
         if ROOT not in self.relations or len(self.relations) < 2:
             raise IWRKDError("relations must hold 'root' and at least one other relation")
+        self.heads = self.heads or default_heads(tagger_size=self.tagger_size, order_size=self.order_size)
+        if "arcs" not in self.heads:
+            raise IWRKDError("heads must hold 'arcs'")
+        self.name_relations(self.relations)
         self.custom_pipelines = {
             "dependency-parsing": {"impl": "pipeline.DependencyParsingPipeline", "pt": ["AutoModel"]}
         }
+
+    def name_relations(self, relations: list[str]) -> None:
+        """Sets `relations`, and with it `id2label` and `label2id`."""
+        self.relations = relations
+        self.id2label = dict(enumerate(relations))
+        self.label2id = {name: number for number, name in enumerate(relations)}
 
 
 class PosOrderTeacherConfig(_VersionedConfig):

@@ -159,6 +159,14 @@ def length_batches(
         yield batch
 
 
+def stacked(tables: Sequence[np.ndarray], *, dtype: type) -> np.ndarray:
+    """Tables [words, size] as one array of shape [len(tables), most words, size], filled up with zeros."""
+    array: np.ndarray = np.zeros((len(tables), max(map(len, tables)), tables[0].shape[1]), dtype=dtype)
+    for place, table in zip(array, tables, strict=True):
+        place[: len(table)] = table
+    return array
+
+
 def padded(rows: Sequence[Sequence[Any]], *, fill: float = 0, dtype: type = np.int64) -> np.ndarray:
     """Rows of different lengths as one array of shape [len(rows), longest]."""
     array: np.ndarray = np.full((len(rows), max(map(len, rows))), fill, dtype=dtype)

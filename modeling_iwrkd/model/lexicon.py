@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -15,6 +16,7 @@ class Entry(NamedTuple):
     lemma: str | None = None
 
 
+@lru_cache(maxsize=1 << 16)
 def folded(form: str) -> str:
     """`form` without what letter case and Unicode composition add to it."""
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", form).casefold())

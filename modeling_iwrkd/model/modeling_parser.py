@@ -2,26 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedModel
 from transformers.utils import ModelOutput
 
+from .companions import COMPANION_FILES, Companions
 from .configuration_iwrkd import IWRKDConfig
-from .decoding import best_relations
 from .encoder_model import EncoderModel
 from .encoding import padded
-from .labels import IGNORED, ROOT, universal
-from .losses import arc_loss, class_loss, order_loss
+from .errors import IWRKDError
+from .head import KINDS, Head
+from .heads import heads_of
+from .hints import HINT_SIZE
+from .labels import IGNORED, ROOT, UPOS, universal
+from .layers import initialise
+from .lexicon import Lexicon
+from .modeling_teacher import PosOrderTeacher
 from .network import ParserNetwork
-from .parsing import BATCH_SUBWORDS, Heads, Scores, Tags, decoded_heads, start_parsing
-from .pipeline import DependencyParsingPipeline  # noqa: F401  (only imported files travel with a checkpoint)
+from .parser_methods import ParserMethods
+from .parsing import BATCH_SUBWORDS, Scores, decoded
+from .pipeline import DependencyParsingPipeline
 from .publishing import upload
-from .tree import Tree
+from .registration import register
+from .request import new_request
+
+_SUBWORD_INPUTS = ("input_ids", "attention_mask", "word_ids")
 
 
 @dataclass
@@ -34,6 +46,7 @@ class ParserOutput(ModelOutput):
         relation_scores: [batch, words, relations], for the gold heads if given, else for `heads`.
         order_scores: Like `arc_scores`: the logit that the dependent belongs right of the head.
         upos_scores: [batch, words, 17].
+        scores: Those of every head by name, such as `lemmas_scores`.
     """
 
     loss: Tensor | None = None
@@ -43,19 +56,22 @@ class ParserOutput(ModelOutput):
     relation_scores: Tensor | None = None
     order_scores: Tensor | None = None
     upos_scores: Tensor | None = None
+    scores: dict[str, Tensor] | None = None
 
 
-class IWRKDForDependencyParsing(EncoderModel):
-    """A biaffine parser on a BERT-like encoder, with a tagger and a word-order scorer.
+class IWRKDForDependencyParsing(ParserMethods, EncoderModel):
+    """A biaffine parser on a BERT-like encoder, with a head for each column that `config.heads` lists.
 
     Make a new one with `from_encoder`, and load a trained one with `from_pretrained`.
     """
 
     accepts_loss_kwargs = False
+    optional_files = COMPANION_FILES
 
-    def __init__(self, config: IWRKDConfig, *, encoder: Any = None, loading: bool = False) -> None:
+    def __init__(self, config: IWRKDConfig, *, encoder: PreTrainedModel | None = None, loading: bool = False) -> None:
         super().__init__(config, encoder=encoder, loading=loading)
         self.network = ParserNetwork(config, self.vector_size)
+        self.companions = Companions()
         self.post_init()
 
     def forward(
@@ -65,59 +81,50 @@ class IWRKDForDependencyParsing(EncoderModel):
         word_ids: Tensor | None = None,
         word_vectors: Tensor | None = None,
         *,
-        word_mask: Tensor,
-        upos_ids: Tensor,
+        word_mask: Tensor | None = None,
+        upos_ids: Tensor | None = None,
         head_labels: Tensor | None = None,
         relation_labels: Tensor | None = None,
         upos_labels: Tensor | None = None,
         order_labels: Tensor | None = None,
+        **further: Tensor,
     ) -> ParserOutput:
         """Scores a batch from `ParserCollator`, and with `head_labels` gives the loss of eq. 25.
 
         The words come as subwords, in the first three arguments, or as `word_vectors` [batch, words, size] from
-        `encode_words`. The other arguments have shape [batch, words].
+        `encode_words`. The other arguments have shape [batch, words]. `further` takes the inputs and labels of other
+        heads, by name.
         """
-        config, network = self.config, self.network
-        if word_vectors is None:
-            word_vectors = self.encode_words(input_ids, attention_mask, word_ids, words=word_mask.shape[1])
-        states, upos_scores = network(word_vectors, upos_ids, word_mask)
-        arc_scores = network.arcs.all_pairs(states)
-        order_scores = None if network.order is None else network.order.all_pairs(states)
-
-        loss = heads = relation_ids = relation_scores = None
+        if word_mask is None or upos_ids is None:
+            raise IWRKDError(
+                "the parser reads words, not a tokenizer's output: call model.parse([words]) or model.annotate(text), "
+                "or make the batch with ParserCollator(model)([{'words': words}])"
+            )
+        named = dict(zip(_SUBWORD_INPUTS, (input_ids, attention_mask, word_ids), strict=True)) | {
+            "word_vectors": word_vectors, "word_mask": word_mask, "upos_ids": upos_ids, "head_labels": head_labels,
+            "relation_labels": relation_labels, "upos_labels": upos_labels, "order_labels": order_labels,
+        }  # fmt: skip
+        batch = {name: value for name, value in (named | further).items() if isinstance(value, Tensor)}
+        heads = heads_of(self.config)
+        found = self.network_outputs(batch, heads)
         if not self.training:
-            heads, relation_ids, relation_scores = self._decode(states, arc_scores, word_mask)
+            found |= self._best_arcs(found)
+        loss = None
         if head_labels is not None:
-            relation_scores = network.relations.chosen_pairs(states, head_labels.clamp(min=0))
-            loss = arc_loss(arc_scores, head_labels, word_mask, kind=config.arc_loss)
-            if relation_labels is not None:
-                on_known_arcs = relation_labels.masked_fill(head_labels == IGNORED, IGNORED)
-                loss = loss + config.relation_weight * class_loss(relation_scores, on_known_arcs)
-            if order_scores is not None and order_labels is not None:
-                order = order_loss(order_scores, head_labels, order_labels, kind=config.order_loss)
-                loss = loss + config.order_weight * order
-            if upos_scores is not None and upos_labels is not None:
-                loss = loss + class_loss(upos_scores, upos_labels)
-        return ParserOutput(loss, heads, relation_ids, arc_scores, relation_scores, order_scores, upos_scores)
+            losses = [part for head in heads if (part := head.loss(self.network, found, batch)) is not None]
+            loss = sum(losses[1:], losses[0])
+        fields = {name: found.get(name) for name in ParserOutput.__dataclass_fields__}
+        return ParserOutput(**fields | {"loss": loss, "scores": _scores_in(found)})  # type: ignore[arg-type]
 
-    def parse(
-        self,
-        sentences: Sequence[Sequence[str]],
-        upos: Tags = None,
-        *,
-        heads: Heads = None,
-        relations: Tags = None,
-        batch_size: int | None = None,
-    ) -> list[Tree]:
-        """One tree with one root for each sentence, which is a list of words.
-
-        Args:
-            upos: Tags for each sentence. Those that are left out, None or `_` come from the model's tagger.
-            heads: Heads to keep, with None where the parser decides. It finds the best tree around them.
-            relations: Relations to keep, in the same way.
-            batch_size: The most sentences in one batch. Batches are bounded in subwords as well.
-        """
-        return start_parsing(self, sentences, upos=upos, heads=heads, relations=relations, batch_size=batch_size)()
+    def network_outputs(self, batch: Mapping[str, Tensor], heads: Sequence[Head]) -> dict[str, Tensor]:
+        """The network's tensors for a batch, by name, with the scores of `heads`."""
+        inputs, mask = dict(batch), batch["word_mask"]
+        if "word_vectors" not in inputs:
+            inputs["word_vectors"] = self.encode_words(*map(batch.get, _SUBWORD_INPUTS), words=mask.shape[1])
+        if self.config.context_size and "word_hints" not in inputs:
+            inputs["word_hints"] = torch.zeros(*mask.shape, HINT_SIZE, device=mask.device)
+        found: dict[str, Tensor] = self.network(inputs, heads)
+        return found
 
     @property
     def batch_subwords(self) -> int:
@@ -128,21 +135,17 @@ class IWRKDForDependencyParsing(EncoderModel):
         """The back end's part of `parse`: the scores of a batch, on the host."""
         with self.inferring():
             inputs = {name: torch.from_numpy(array).to(self.device) for name, array in batch.items()}
-            word_mask, upos_ids = inputs.pop("word_mask"), inputs.pop("upos_ids")
-            vectors = inputs.get("word_vectors")
-            if vectors is None:
-                vectors = self.encode_words(**inputs, words=word_mask.shape[1])
-            states, tag_scores = self.network(vectors, upos_ids, word_mask)
-            arcs = self.network.arcs.all_pairs(states)
-            if tag_scores is not None:  # beside the arcs, so that one copy brings both to the host
-                arcs = torch.cat([arcs, nn.functional.pad(tag_scores, (0, 0, 1, 0)).to(arcs.dtype)], dim=-1)
-            both, nodes = _on_host(arcs), states.shape[1]
+            return self._on_host(self.network_outputs(inputs, [h for h in heads_of(self.config) if h.is_decoded]))
 
-        def relations_for(heads: np.ndarray) -> np.ndarray:
-            with self.inferring():
-                return _on_host(self.network.relations.chosen_pairs(states, torch.from_numpy(heads).to(self.device)))
-
-        return Scores(both[..., :nodes], None if tag_scores is None else both[:, 1:, nodes:], relations_for)
+    def add_head(self, name: str) -> None:
+        """Adds an untrained head, by the name of its subclass of `Head`. Call it before making a `Trainer`."""
+        if name not in KINDS or name in self.config.heads:
+            raise IWRKDError(f"{name!r} is not a head that the model lacks; there are {', '.join(KINDS)}")
+        if KINDS[name].__module__.startswith(__package__) and not self.config.inventories.get(name):
+            raise IWRKDError(f"the head {name} is made by iwrkd train or iwrkd adapt, from the labels in their data")
+        for layer in self.network.add_layers([KINDS[name](self.config)]):
+            layer.apply(initialise).to(self.network.root)
+        self.config.heads = [*self.config.heads, name]
 
     def add_relations(self, relations: Iterable[str]) -> list[str]:
         """Extends the model by those `relations` that it lacks, and gives them. Call it before making a `Trainer`.
@@ -161,7 +164,7 @@ class IWRKDForDependencyParsing(EncoderModel):
             weights = torch.cat([weights, start[None]])
         if new:
             scorer.weight = nn.Parameter(weights)
-            self.config.relations = known + new
+            self.config.name_relations(known + new)
         return new
 
     def push_to_hub(self, repo_id: str, **options: Any) -> Any:
@@ -171,18 +174,51 @@ class IWRKDForDependencyParsing(EncoderModel):
         """
         return upload(self, repo_id, **options)
 
-    def _decode(self, states: Tensor, arc_scores: Tensor, word_mask: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        tables, sizes = _on_host(arc_scores), (word_mask.sum(dim=1) + 1).tolist()
-        trees = padded([decoded_heads(self.config, t[:size, :size]) for t, size in zip(tables, sizes, strict=True)])
-        trees = np.pad(trees, ((0, 0), (0, word_mask.shape[1] - trees.shape[1])))
-        heads = torch.from_numpy(trees).to(states.device)
-        scores = self.network.relations.chosen_pairs(states, heads)
-        relation_ids = best_relations(_on_host(scores), trees, root_id=self.config.relations.index(ROOT))
-        return heads, torch.from_numpy(relation_ids).to(states.device), scores
+    def _on_host(self, found: Mapping[str, Tensor]) -> Scores:
+        states = found["states"].detach()
+
+        def relations_for(heads: np.ndarray) -> np.ndarray:
+            with self.inferring():
+                heads = np.pad(heads, ((0, 0), (0, states.shape[1] - 1 - heads.shape[1])))
+                return _array(self.network.relations.chosen_pairs(states, torch.from_numpy(heads).to(states.device)))
+
+        return Scores({name: _array(scores) for name, scores in _scores_in(found).items()}, relations_for)
+
+    def _best_arcs(self, found: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        """`heads`, `relation_ids` and `relation_scores`, from the decoder of `parse`, which needs no forms for them."""
+        config, mask = self.config, found["word_mask"]
+        tags = [
+            [UPOS[tag - 1] if tag else None for tag in ids[own].tolist()]
+            for ids, own in zip(found["upos_ids"], mask, strict=True)
+        ]
+        requests = [new_request(config, [""] * len(row), {"upos": row}, Lexicon()) for row in tags]
+        needed = {name: found[name] for name in ("states", "arc_scores", "upos_scores") if name in found}
+        batch = decoded(self, self._on_host(needed), requests, only=("tags", "arcs"))
+        ids = {name: number for number, name in enumerate(config.relations)}
+        rows = {
+            "heads": [tree.heads for tree in batch.trees],
+            "relation_ids": [[ids.get(name, IGNORED) for name in tree.relations] for tree in batch.trees],
+        }
+        arrays = {name: padded([*cells, [0] * mask.shape[1]])[:-1] for name, cells in rows.items()}
+        arrays["relation_scores"] = batch.scores["relation_scores"]
+        return {name: torch.from_numpy(array).to(mask.device) for name, array in arrays.items()}
+
+    def _finish_loading(self, name: Any, options: dict[str, Any]) -> None:
+        super()._finish_loading(name, options)
+        self.companions = Companions.load(self.config.companions, self.stored_file, name=str(name))
+
+    def _prepare_saving(self, folder: Path, state: dict[str, Tensor]) -> dict[str, Tensor]:
+        self.config.companions = self.companions.save(folder)
+        return super()._prepare_saving(folder, state)
 
 
-def _on_host(scores: Tensor) -> np.ndarray:
+def _scores_in(found: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    return {name: tensor for name, tensor in found.items() if name.endswith("_scores")}
+
+
+def _array(scores: Tensor) -> np.ndarray:
     return scores.detach().float().cpu().numpy()
 
 
 IWRKDForDependencyParsing.register_for_auto_class("AutoModel")
+register([IWRKDForDependencyParsing, PosOrderTeacher], DependencyParsingPipeline)

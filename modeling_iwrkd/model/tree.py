@@ -7,6 +7,9 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from .drawing import draw_svg
+from .errors import IWRKDError, excerpt
+
+_FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 
 
 @dataclass
@@ -55,16 +58,39 @@ class Tree:
             import conllu
         except ImportError as error:
             raise ImportError("to_conllu needs the conllu package: pip install conllu") from error
-        columns = zip(self.words, self.upos, self.heads, self.relations, self._spaces(), strict=True)
+        comment, *rows = (line.split("\t") for line in self.conllu_lines())
+        parsers = conllu.parser.DEFAULT_FIELD_PARSERS
         tokens = [
             conllu.Token(
-                id=number, form=word, lemma="_", upos=tag, xpos=None, feats=None, head=head, deprel=relation,
-                deps=None, misc=None if space else {"SpaceAfter": "No"},
+                {name: parsers[name](row, at) if name in parsers else row[at] for at, name in enumerate(_FIELDS)}
             )
-            for number, (word, tag, head, relation, space) in enumerate(columns, 1)
-        ]  # fmt: skip
-        text = "".join(word + " " * space for word, space in zip(self.words, self._spaces(), strict=True))
-        return conllu.TokenList(tokens, metadata=conllu.Metadata(text=" ".join(text.split())))
+            for row in rows
+        ]
+        return conllu.TokenList(tokens, metadata=conllu.Metadata(text=comment[0].removeprefix("# text = ")))
+
+    def conllu_lines(self, *, space_at_end: bool = True) -> list[str]:
+        """The comment `# text` and the rows. The column of a further head goes to MISC, under the head's name."""
+        for number, word in enumerate(self.words, 1):
+            if not word or any(mark in word for mark in "\t\r\n"):
+                raise IWRKDError(
+                    f"word {number}, {excerpt(word)}, is empty or holds a tab or line break, as no CoNLL-U may"
+                )
+        spaces, blank = [*self._spaces()[:-1], space_at_end], ["_"] * len(self.words)
+        ranges = {first: (last, form) for first, last, form in self.multiword_tokens}
+        columns = self.words, self.lemmas or blank, self.upos, blank, self.features or blank, self.heads, self.relations
+        lines, text, last = [], "", 0
+        for number, cells in enumerate(zip(*columns, strict=True), 1):
+            misc = [f"{name.capitalize()}={column[number - 1]}" for name, column in self.columns.items()]
+            if number > last:
+                last, form = ranges.get(number, (number, cells[0]))
+                text += form + " " * spaces[last - 1]
+                glue = ["SpaceAfter=No"] * (not spaces[last - 1])
+                if last > number:
+                    lines.append("\t".join([f"{number}-{last}", form, *"_" * 7, *(glue or "_")]))
+                else:
+                    misc += glue
+            lines.append("\t".join([str(number), *map(str, cells), "_", "|".join(misc) or "_"]))
+        return [f"# text = {' '.join(text.split())}", *lines]
 
     def to_spacy(self, vocab: Any = None) -> Any:
         """A spaCy `Doc`. As usual in spaCy, the root is its own head and has the relation `ROOT`."""
@@ -78,6 +104,8 @@ class Tree:
             words=self.words,
             spaces=[space and place < len(self.words) for place, space in enumerate(self._spaces(), 1)],
             pos=["" if tag == "_" else tag for tag in self.upos],
+            lemmas=self.lemmas and ["" if lemma == "_" else lemma for lemma in self.lemmas],
+            morphs=self.features and ["" if cell == "_" else cell for cell in self.features],
             heads=[head - 1 if head else place for place, head in enumerate(self.heads)],
             deps=[relation if head else "ROOT" for head, relation in zip(self.heads, self.relations, strict=True)],
         )

@@ -9,10 +9,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..conllu.sentence import Sentence
+from ..data.morphology import morphology_cells
 from ..data.treebanks import Split, read_split
 from ..model.errors import InputError
 from ..model.labels import RELATIONS, universal
-from .sampling import Row
+from .sampling import Row, Transform
 from .vector_cache import VectorCache
 
 Selection = str | os.PathLike[str]
@@ -20,13 +22,22 @@ Selection = str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class Corpus:
-    """Rows, and the `record` of where they came from."""
+    """Rows, and the `record` of where they came from.
+
+    Attributes:
+        sentences: The rows as they were read, for the segmenter.
+        transforms: What is done to each row that training draws.
+    """
 
     rows: list[Row]
     record: dict[str, Any]
+    sentences: Sequence[Sentence] = ()
+    transforms: Sequence[Transform] = ()
 
     def digest(self) -> str:
-        return hashlib.sha256(json.dumps(self.rows).encode()).hexdigest()
+        """Of the words, tags and arcs."""
+        rows = [{key: cells for key, cells in row.items() if key not in ("lemmas", "features")} for row in self.rows]
+        return hashlib.sha256(json.dumps(rows).encode()).hexdigest()
 
     def encoded(self, cache: VectorCache | None) -> Corpus:
         """With word vectors, if there is a cache."""
@@ -40,10 +51,17 @@ class Corpus:
         return replace(self, rows=rows)
 
 
-def read_trees(selection: Selection, *, wanted: Sequence[str], partial: bool = False) -> Corpus:
+def read_trees(
+    selection: Selection, *, wanted: Sequence[str], partial: bool = False, morphology: bool = False
+) -> Corpus:
     """Gold trees, every one checked. With `partial`, heads and relations may be missing."""
     split = read_split(selection, wanted=wanted)
-    return Corpus([sentence.tree_row(partial=partial) for sentence in split.sentences], split.record)
+    rows = [sentence.tree_row(partial=partial) for sentence in split.sentences]
+    if morphology:
+        rows = [
+            row | cells for row, cells in zip(rows, morphology_cells(split.sentences, partial=partial), strict=True)
+        ]
+    return Corpus(rows, split.record, split.sentences)
 
 
 def read_target(selection: Selection, *, can_tag: bool, format: str = "auto", language: str | None = None) -> Corpus:

@@ -10,6 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from .baselines.gold_order import GoldOrder
 from .corpus import Corpus
 from .reordering.student import next_lesson, source_only_pools
@@ -26,7 +28,8 @@ def vector_cache(model: Any, settings: Settings) -> VectorCache | None:
     """The cache for an encoder that does not train. Looking up input embeddings needs none."""
     is_still = model.config.encoder_training == "frozen" or settings.hold_encoder
     if is_still and model.config.pooled_layers:
-        return VectorCache(model, precision=training_precision(settings), state=process_state())
+        precision = torch.int8 if settings.int8_vectors else training_precision(settings)
+        return VectorCache(model, precision=precision, state=process_state())
     return None
 
 

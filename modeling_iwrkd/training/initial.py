@@ -66,5 +66,8 @@ def _take_tensors(model: Any, name: str) -> None:
     fitting = {key: value for key, value in start.state_dict().items() if key in own and own[key].shape == value.shape}
     if start.config.relations != model.config.relations:
         fitting.pop("network.relations.weight", None)
+    for head, labels in start.config.inventories.items():
+        if labels != model.config.inventories.get(head):
+            fitting = {key: value for key, value in fitting.items() if not key.startswith(f"network.{head}_output.")}
     model.load_state_dict(fitting, strict=False)
     logger.info("took %d tensors from %s; %d start anew", len(fitting), name, len(own) - len(fitting))

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import torch
 
 from ..data.collation import ParserCollator
 from ..evaluation.attachment import attachment_scores
 from ..model.encoding import length_batches
+from ..model.heads import heads_of
 from ..model.labels import IGNORED
 from ..model.losses import at_heads
-from ..model.parsing import Request, decode_batch
+from ..model.modeling_parser import IWRKDForDependencyParsing as Parser
+from ..model.parsing import start_requests
+from ..model.request import new_request
 from ..model.tree import Tree
 from .sampling import Row
 
@@ -20,49 +22,47 @@ _BATCH_WORDS = 2048
 _TEMPERATURES = torch.logspace(-1, 2, 61, base=2)
 
 
-def parse_rows(model: Any, rows: Sequence[Row], *, keep_arcs: bool = False) -> list[Tree]:
-    """The tree of each row. Its own heads and relations are not looked at, unless they are to be kept."""
-    trees: dict[int, Tree] = {}
-    for places, batch in _batches(model, [row | {"relations": None} for row in rows]):
-        inputs = {name: value.numpy() for name, value in batch.items() if not name.endswith("_labels")}
-        requests = []
-        for row in (rows[place] for place in places):
-            unknown: list[Any] = [None] * len(row["words"])
-            arcs = (row["heads"], row["relations"]) if keep_arcs else (unknown, unknown)
-            requests.append(Request(row["words"], row["upos"], *arcs))
-        trees |= dict(zip(places, decode_batch(model.config, model.score(inputs), requests), strict=True))
-    return [trees[place] for place in range(len(rows))]
+def parse_rows(model: Parser, rows: Sequence[Row], *, keep_arcs: bool = False) -> list[Tree]:
+    """The tree of each row. Of its cells only the tags are looked at, and the arcs if they are to be kept."""
+    kept = ("upos", "heads", "relations") if keep_arcs else ("upos",)
+    requests = []
+    for row in rows:
+        request = new_request(model.config, row["words"], {name: row[name] for name in kept}, model.companions.lexicon)
+        request.vectors = row["word_vectors"].numpy() if "word_vectors" in row else None
+        requests.append(request)
+    return start_requests(model, requests)()
 
 
-def score_rows(model: Any, rows: Sequence[Row]) -> dict[str, float]:
+def untagged(rows: Sequence[Row]) -> list[Row]:
+    """`rows` for the model to tag."""
+    return [row | {"upos": [None] * len(row["words"])} for row in rows]
+
+
+def score_rows(model: Parser, rows: Sequence[Row], *, own_tags: bool = False) -> dict[str, float]:
     """The attachment scores of `model` on gold rows."""
-    return attachment_scores(rows, [vars(tree) for tree in parse_rows(model, rows)])
+    return attachment_scores(rows, [vars(tree) for tree in parse_rows(model, untagged(rows) if own_tags else rows)])
 
 
-def student_right_probabilities(model: Any, rows: Sequence[Row]) -> list[list[float]]:
+def student_right_probabilities(model: Parser, rows: Sequence[Row]) -> list[list[float]]:
     """For each word of each row, the order scorer's probability that it belongs right of its head in that row."""
     found: dict[int, list[float]] = {}
     for places, batch in _batches(model, rows):
         batch = {name: value.to(model.device) for name, value in batch.items()}
         with model.inferring():
-            vectors = batch.get("word_vectors")
-            if vectors is None:
-                subwords = (batch[name] for name in ("input_ids", "attention_mask", "word_ids"))
-                vectors = model.encode_words(*subwords, words=batch["word_mask"].shape[1])
-            states, _ = model.network(vectors, batch["upos_ids"], batch["word_mask"])
-            chances = at_heads(model.network.order.all_pairs(states), batch["head_labels"]).float().sigmoid()
+            scores = model.network_outputs(batch, heads_of(model.config))["order_scores"]
+            chances = at_heads(scores, batch["head_labels"]).float().sigmoid()
         found |= {place: row[: len(rows[place]["words"])] for place, row in zip(places, chances.tolist(), strict=True)}
     return [found[place] for place in range(len(rows))]
 
 
-def calibrate(model: Any, rows: Sequence[Row]) -> None:
+def calibrate(model: Parser, rows: Sequence[Row]) -> None:
     """Sets the two temperatures to those under which the gold arcs and relations of `rows` are likeliest."""
     losses = torch.zeros(2, len(_TEMPERATURES))
     for _, batch in _batches(model, rows):
         scores = model.score({name: value.numpy() for name, value in batch.items() if not name.endswith("_labels")})
         heads = batch["head_labels"]
         candidates = torch.nn.functional.pad(batch["word_mask"], (1, 0), value=True)[:, None]
-        arcs = torch.from_numpy(scores.arcs[:, 1:]).masked_fill(~candidates, -torch.inf)
+        arcs = torch.from_numpy(scores.named["arc_scores"][:, 1:]).masked_fill(~candidates, -torch.inf)
         relations = torch.from_numpy(scores.relations_for(heads.clamp(min=0).numpy()))
         for kind, (logits, labels) in enumerate(((arcs, heads), (relations, batch["relation_labels"]))):
             logits, labels = logits[labels != IGNORED], labels[labels != IGNORED]
@@ -72,7 +72,7 @@ def calibrate(model: Any, rows: Sequence[Row]) -> None:
     model.config.arc_temperature, model.config.relation_temperature = best
 
 
-def _batches(model: Any, rows: Sequence[Row]) -> Iterator[tuple[list[int], dict[str, torch.Tensor]]]:
+def _batches(model: Parser, rows: Sequence[Row]) -> Iterator[tuple[list[int], dict[str, torch.Tensor]]]:
     collator = ParserCollator(model)
     for places in length_batches([len(row["words"]) for row in rows], budget=_BATCH_WORDS):
         yield places, collator([rows[place] for place in places])

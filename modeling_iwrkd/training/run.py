@@ -7,7 +7,8 @@ import logging
 import os
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from contextlib import ExitStack
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,8 +19,10 @@ from ..data.outputs import check_is_new, whole_file
 from ..model.errors import InputError, IWRKDError
 from ..model.publishing import write_folder
 from .baselines.silver_tags import cross_tagged
+from .columns import companions_from, training_corpora, with_columns
 from .corpus import Corpus, Selection, check_has_arcs, read_target, read_target_trees, read_trees, relations_in
 from .fitting import Fitting, vector_cache
+from .guards import held_folder
 from .initial import new_parser, with_ancestry
 from .prediction import calibrate, score_rows
 from .settings import Settings, settings_for
@@ -42,16 +45,19 @@ def train(
     seed: int = 0,
     overrides: Mapping[str, Any] | None = None,
     resume: bool = False,
+    licence: str | None = None,
 ) -> list[dict[str, Any]]:
     """Trains a parser into the folder `output`, and gives its scores on each of `dev`."""
     recipe = recipe or ("shuffled" if target is None else "guided")
     settings = settings_for(recipe, profile or ("paper" if has_accelerator() else "cpu"), overrides)
+    if (before := _stored_run(Path(output, _RUN))) and resume and "morphology" not in before:
+        settings = replace(settings, morphology=False, segmenter=False, guidelines=False)  # begun in format 1
     if settings.needs_target and target is None:
         raise IWRKDError(f"the recipe {recipe} learns a target language's word order; give its text with --target")
     if target is not None and not settings.needs_target:
         logger.warning("the recipe %s uses no target text, so --target is not read", recipe)
 
-    sources = [read_trees(selection, wanted=["train"]) for selection in train]
+    sources = [read_trees(selection, wanted=["train"], morphology=settings.morphology) for selection in train]
     for corpus, selection in zip(sources, train, strict=True):
         check_has_arcs(corpus, selection)
     sources = sources if settings.subtypes else [corpus.without_subtypes() for corpus in sources]
@@ -64,16 +70,20 @@ def train(
     data = {"train": sources, "dev": devs, "target": targets}
     run = asdict(settings) | {"seed": seed, "processes": state.num_processes}
     run |= {f"{role} data": [corpus.digest() for corpus in corpora] for role, corpora in data.items()}
-    if _claim(folder, run, resume=resume):
-        logger.info("%s: this run has already finished", folder)
-        return list(json.loads((folder / "config.json").read_text(encoding="utf-8"))["provenance"]["results"])
+    with ExitStack() as held:
+        if _claim(folder, run, held, resume=resume):
+            logger.info("%s: this run has already finished", folder)
+            return list(json.loads((folder / "config.json").read_text(encoding="utf-8"))["provenance"]["results"])
 
-    model, teacher, devs = fitted_parser(sources, devs, targets, settings, seed=seed, work=folder / _WORK)
-    results = []
-    if state.is_main_process:
+        settings = with_columns(settings, sources)
+        drawn = training_corpora(sources, settings)
+        model, teacher, devs = fitted_parser(drawn, devs, targets, settings, seed=seed, work=folder / _WORK)
+        if not state.is_main_process:
+            return []
+        model.companions = companions_from(sources, settings, seed=seed)
         calibrate(model, [row for corpus in devs for row in corpus.rows])
         results = [result_of(corpus, score_rows(model, corpus.rows)) for corpus in devs]
-        model.config.provenance = {
+        provenance = {
             "recipe": recipe,
             "profile": settings.profile,
             "seed": seed,
@@ -85,7 +95,7 @@ def train(
             "results": results,
             "measured": model.trained_fingerprint(),
         }
-        model.config.provenance = with_ancestry(model.config.provenance, settings)
+        model.config.provenance = with_ancestry(provenance, settings) | ({"licence": licence} if licence else {})
         write_folder(model, folder, teacher=teacher)
         shutil.rmtree(folder / _WORK, ignore_errors=True)
     return results
@@ -118,12 +128,13 @@ def fitted_parser(
     return model, teacher, devs
 
 
-def _claim(folder: Path, run: dict[str, Any], *, resume: bool) -> bool:
-    """Makes sure that `folder` is new or this very run's, and tells whether that run has finished."""
+def _claim(folder: Path, run: dict[str, Any], held: ExitStack, *, resume: bool) -> bool:
+    """Locks `folder` until `held` ends, makes sure that it is new or this very run's, and tells if it finished."""
     state = process_state()
     outcome: list[Any] = [None]
     if state.is_main_process:
         try:
+            held.enter_context(held_folder(folder))
             outcome = [_claimed_alone(folder, run, resume=resume)]
         except IWRKDError as error:
             outcome = [error]

@@ -25,6 +25,16 @@ _CHOICES = CHOICES | {
     "student_start": ("source", "scratch"),
 }
 _DERIVED = {"encoder_name", "encoder_config", "encoder_fingerprint", "stores_encoder", "relations", "provenance"}
+_DERIVED |= {
+    "weights_digest",
+    "heads",
+    "inventories",
+    "adapted_columns",
+    "companions",
+    "keeps_guidelines",
+    "doubt_factors",
+    "spelling_rows",
+}
 _MODEL_TYPES = {
     name: kind
     for name, kind in IWRKDConfig.__annotations__.items()
@@ -47,6 +57,12 @@ class Settings:
     start_from: str
     hold_encoder: bool
     subtypes: bool
+    morphology: bool
+    segmenter: bool
+    guidelines: bool
+    knows_languages: bool
+    cipher_words: int
+    int8_vectors: bool
 
     order_labels: str
     hard_labels: bool
@@ -64,6 +80,7 @@ class Settings:
     batch_size: int
     learning_rate: float
     encoder_learning_rate: float
+    spelling_learning_rate: float
     schedule: str
     optimizer: str
     beta1: float

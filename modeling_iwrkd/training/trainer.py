@@ -18,6 +18,7 @@ from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArgu
 from ..data.collation import ParserCollator
 from ..evaluation.trainer_metrics import attachment_metrics
 from ..model.errors import InputError
+from .guards import DivergenceGuard
 from .sampling import BatchPlan, Pool, Row
 from .settings import Settings
 
@@ -92,6 +93,7 @@ def run_stage(model: Any, stage: Stage, settings: Settings, *, seed: int, scratc
         save_steps=interval,
         metric_for_best_model="las" if stage.dev and stage.keeps_best else None,
         logging_steps=max(1, min(50, interval // 2)),
+        logging_nan_inf_filter=False,
         seed=seed,
         remove_unused_columns=False,
         dataloader_pin_memory=has_accelerator(),
@@ -110,7 +112,11 @@ def run_stage(model: Any, stage: Stage, settings: Settings, *, seed: int, scratc
         eval_dataset=sorted(stage.dev, key=lambda row: len(row["words"])) or None,
         compute_metrics=attachment_metrics(model),
         optimizers=(_optimizer(model.to(arguments.device), settings, stage.learning_rate), None),
-        callbacks=[_Progress(stage.name), _WholeCheckpoints()],
+        callbacks=[
+            _Progress(stage.name),
+            _WholeCheckpoints(),
+            DivergenceGuard(stage.name, stage.learning_rate, scaled=arguments.fp16),
+        ],
     )
     trainer.remove_callback(PrinterCallback)
     checkpoint = _last_checkpoint(stage.folder)
@@ -135,19 +141,24 @@ def run_stage(model: Any, stage: Stage, settings: Settings, *, seed: int, scratc
 
 
 def _optimizer(model: Any, settings: Settings, learning_rate: float) -> torch.optim.Optimizer:
-    """The encoder's own weights learn more slowly than the rest, by the same factor in every stage."""
-    encoder_rate = settings.encoder_learning_rate * learning_rate / (settings.learning_rate or 1)
-    trained = [
-        (name.startswith("encoder."), weight) for name, weight in model.named_parameters() if weight.requires_grad
-    ]
-    groups = [
-        {"params": [weight for in_encoder, weight in trained if in_encoder == wanted], "lr": rate}
-        for wanted, rate in ((False, learning_rate), (True, encoder_rate))
-    ]
-    kind = {"adam": torch.optim.Adam, "adamw": torch.optim.AdamW}[settings.optimizer]
+    """The encoder's own weights and the spelling tables have rates of their own, by the same factor in every stage."""
+    factor = learning_rate / (settings.learning_rate or 1)
+    rates = {"other": learning_rate, "encoder": settings.encoder_learning_rate * factor}
+    rates["spelling"] = settings.spelling_learning_rate * factor
+    groups = {kind: {"params": [], "lr": rate} for kind, rate in rates.items()}
+    for name, weight in model.named_parameters():
+        if weight.requires_grad:
+            kind = (
+                "encoder" if name.startswith("encoder.") else "spelling" if name.endswith("spelling.table") else "other"
+            )
+            groups[kind]["params"].append(weight)
+    make = {"adam": torch.optim.Adam, "adamw": torch.optim.AdamW}[settings.optimizer]
     betas = settings.beta1, settings.beta2
-    return kind(
-        [group for group in groups if group["params"]], betas=betas, weight_decay=settings.weight_decay, fused=True
+    return make(
+        [group for group in groups.values() if group["params"]],
+        betas=betas,
+        weight_decay=settings.weight_decay,
+        fused=True,
     )
 
 

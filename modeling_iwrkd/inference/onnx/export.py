@@ -13,6 +13,9 @@ from typing import Any
 import numpy as np
 
 from ...model.errors import IWRKDError
+from ...model.lexicon import Lexicon
+from ...model.parsing import word_inputs
+from ...model.request import new_request
 from ...model.storage import fingerprint, staged
 from ..digests import file_digest
 from .graphs import probe_ids, write_encoder, write_scorers
@@ -80,16 +83,16 @@ def _relative_error(model: Any, export: OnnxParser) -> float:
     ids = probe_ids(model, windows=3, subwords=12).numpy()[:, None]
     words = ids.shape[2] - 2
     word_mask = np.arange(words) < np.array([[words], [words - 1], [words]])
-    batch = {
+    requests = [new_request(model.config, ["a"] * size, {}, Lexicon()) for size in word_mask.sum(axis=1)]
+    batch = word_inputs(model.config, requests, model.companions) | {
         "input_ids": ids,
         "attention_mask": np.ones_like(ids),
         "word_ids": np.pad(word_mask * np.arange(1, words + 1), ((0, 0), (1, 1)))[:, None],
-        "word_mask": word_mask,
         "upos_ids": word_mask * np.arange(words),
     }
     heads = np.zeros_like(batch["upos_ids"])
     pairs = [
-        (scores.arcs[:, :-1, :-1], scores.relations_for(heads)[:, :-1])
+        (scores.named["arc_scores"][:, :-1, :-1], scores.relations_for(heads)[:, :-1])
         for scores in (model.score(batch), export.score(batch))
     ]
     errors = [

@@ -1,4 +1,4 @@
-"""Traces a parser into three graphs: its encoder, its scores of arcs and tags, and its scores of relations."""
+"""Traces a parser into three graphs: its encoder, the scores of its heads, and its scores of relations."""
 
 from __future__ import annotations
 
@@ -14,6 +14,11 @@ import torch
 from torch import Tensor, nn
 from transformers import AttentionInterface
 
+from ...model.heads import heads_of
+from ...model.lexicon import Lexicon
+from ...model.network import ParserNetwork
+from ...model.parsing import word_inputs
+from ...model.request import new_request
 from ...model.word_encoder import subword_vectors, updated_maps
 from .operators import InputRange, Int8Embedding, Int8Linear, RowQuantiser, fused_attention
 
@@ -50,18 +55,18 @@ def write_encoder(model: Any, path: Path) -> None:
 
 def write_scorers(model: Any, arcs_path: Path, relations_path: Path) -> None:
     """The two float32 graphs above the encoder. `docs/performance.md` lists their inputs and outputs."""
-    scorer, words = _ArcScorer(model.network), ("batch", "words")
-    inputs = {
-        "word_vectors": (torch.zeros(2, 5, model.vector_size), *words),
-        "upos_ids": (torch.ones(2, 5, dtype=torch.int64), *words),
-        "word_mask": (torch.ones(2, 5, dtype=torch.bool), *words),
+    words = "batch", "words"
+    request = new_request(model.config, ["a"] * 5, {"upos": ["NOUN"] * 5}, Lexicon())
+    arrays = word_inputs(model.config, [request] * 2, model.companions)
+    examples = {"word_vectors": torch.zeros(2, 5, model.vector_size)} | {
+        k: torch.from_numpy(v) for k, v in arrays.items()
     }
-    outputs = {"states": ("batch", "nodes"), "arc_scores": ("batch", "nodes", "nodes")}
-    onnx.save(
-        _traced(scorer, inputs, outputs | ({"upos_scores": words} if model.config.tagger_size else {})), arcs_path
-    )
+    scorer = _HeadScorer(model.network, list(examples)).eval()
     with torch.no_grad():
-        states = scorer(*(example for example, *_ in inputs.values()))[0]
+        found = scorer.named(*examples.values())
+    states = found["states"]
+    outputs = dict.fromkeys(found, words) | {"states": ("batch", "nodes"), "arc_scores": ("batch", "nodes", "nodes")}
+    onnx.save(_traced(scorer, {name: (example, *words) for name, example in examples.items()}, outputs), arcs_path)
     inputs = {"states": (states, "batch", "nodes"), "heads": (torch.zeros(2, 5, dtype=torch.int64), *words)}
     onnx.save(_traced(_RelationScorer(model.network.relations), inputs, {"relation_scores": words}), relations_path)
 
@@ -132,14 +137,18 @@ class _Encoder(nn.Module):
         return subword_vectors(self.encoder, input_ids, None, pooled_layers=self.pooled_layers)
 
 
-class _ArcScorer(nn.Module):
-    def __init__(self, network: Any) -> None:
+class _HeadScorer(nn.Module):
+    def __init__(self, network: ParserNetwork, inputs: list[str]) -> None:
         super().__init__()
-        self.network = network
+        self.network, self.inputs = network, inputs
 
-    def forward(self, vectors: Tensor, upos_ids: Tensor, word_mask: Tensor) -> tuple[Tensor, ...]:
-        states, tags = self.network(vectors, upos_ids, word_mask)
-        return states, self.network.arcs.all_pairs(states), *([] if tags is None else [tags])
+    def named(self, *inputs: Tensor) -> dict[str, Tensor]:
+        heads = [head for head in heads_of(self.network.config) if head.is_decoded]
+        found = self.network(dict(zip(self.inputs, inputs, strict=True)), heads)
+        return {name: found[name] for name in ("states", "arc_scores", *found) if name.endswith(("states", "_scores"))}
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        return tuple(self.named(*inputs).values())
 
 
 class _RelationScorer(nn.Module):

@@ -1,7 +1,10 @@
 """The files of an export."""
 
-EXPORT_VERSION = 1
-"""Raised when the graphs or the config's fields change. An export of another version is made again."""
+EXPORT_VERSION = 2
+"""Raised when the graphs or the config's fields change."""
+
+READ_VERSIONS = (1, 2)
+"""An export of any other version is made again."""
 
 ENCODER_VERSION = 1
 """Raised when the encoder's graph changes, so that no export borrows an older one."""

@@ -3,24 +3,36 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from tokenizers import Tokenizer
 
+from ...model.companions import Companions
 from ...model.encoding import SubwordSplitter
-from ...model.parsing import BATCH_SUBWORDS, Heads, Scores, Tags, start_parsing
-from ...model.tree import Tree
+from ...model.heads import default_heads, heads_of
+from ...model.parser_methods import ParserMethods
+from ...model.parsing import BATCH_SUBWORDS, Mapper, Scores
 from .encoder import OnnxEncoder
 from .layout import ARCS, MANIFEST, RELATIONS, TOKENIZER
 from .sessions import run, session
 
+if TYPE_CHECKING:
+    from ...model.configuration_iwrkd import IWRKDConfig
 
-class OnnxParser:
-    """A parser for use only: it has `parse` and `config`, and cannot be trained or saved.
+_SINCE_VERSION_1 = {
+    "context_size": 0, "morphology_size": 0, "spelling_rows": 0, "keeps_guidelines": False, "doubt_factors": {},
+}  # fmt: skip
+"""The fields that decoding reads and an export of version 1 lacks, with the values that mean what it did."""
+
+
+class OnnxParser(ParserMethods):
+    """A parser for use only: it has `parse`, `annotate` and `config`, and cannot be trained or saved.
 
     Each of `threads` scores whole batches on its own. That wastes no time on waiting, and the number of threads cannot
     change a sum's order.
@@ -28,37 +40,31 @@ class OnnxParser:
 
     batch_subwords = BATCH_SUBWORDS
 
-    def __init__(self, folder: Path, *, threads: int = 1) -> None:
+    def __init__(self, folder: Path, *, threads: int = 1, companions: Companions | None = None) -> None:
         manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
-        self.config, self.threads = SimpleNamespace(**manifest["config"]), threads
+        fields = _SINCE_VERSION_1 | manifest["config"]
+        fields.setdefault("heads", default_heads(tagger_size=fields["tagger_size"], order_size=fields["order_size"]))
+        self.config = cast("IWRKDConfig", SimpleNamespace(**fields))
+        self.threads, self.companions = threads, companions or Companions()
+        heads_of(self.config)  # one that is not defined is reported now
         with ThreadPoolExecutor(1) as beside:
             encoder = beside.submit(OnnxEncoder, folder)
             sessions = beside.map(session, [folder / name for name in (ARCS, RELATIONS)])
             self.splitter = SubwordSplitter(Tokenizer.from_file(str(folder / TOKENIZER)), **manifest["splitter"])
             self.encoder, (self._arcs, self._relations) = encoder.result(), sessions
 
-    def parse(
-        self,
-        sentences: Sequence[Sequence[str]],
-        upos: Tags = None,
-        *,
-        heads: Heads = None,
-        relations: Tags = None,
-        batch_size: int | None = None,
-    ) -> list[Tree]:
-        """As `IWRKDForDependencyParsing.parse`."""
-        pool = ThreadPoolExecutor(self.threads)
-        try:
-            given = {"upos": upos, "heads": heads, "relations": relations}
-            return start_parsing(self, sentences, **given, batch_size=batch_size, mapper=pool.map)()  # type: ignore[arg-type]
-        finally:
-            pool.shutdown(cancel_futures=True)
-
     def score(self, batch: dict[str, np.ndarray]) -> Scores:
         """The back end's part of `parse`."""
-        found = run(self._arcs, batch | {"word_vectors": self.encoder.word_vectors(batch)})
-        return Scores(
-            found["arc_scores"],
-            found.get("upos_scores"),
-            lambda heads: run(self._relations, found | {"heads": heads})["relation_scores"],
+        found = run(
+            self._arcs, batch if "word_vectors" in batch else batch | {"word_vectors": self.encoder.word_vectors(batch)}
         )
+        states = found.pop("states")
+        return Scores(found, lambda heads: run(self._relations, {"states": states, "heads": heads})["relation_scores"])
+
+    @contextmanager
+    def _mapper(self) -> Iterator[Mapper]:
+        pool = ThreadPoolExecutor(self.threads)
+        try:
+            yield pool.map
+        finally:
+            pool.shutdown(cancel_futures=True)

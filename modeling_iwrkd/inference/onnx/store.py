@@ -14,7 +14,7 @@ from ...data.outputs import cache_folder
 from ...model.errors import IWRKDError
 from ..bundled import load_model
 from ..digests import checkpoint_digest, file_digest
-from .layout import EXPORT_VERSION, MANIFEST, SUBFOLDER
+from .layout import EXPORT_VERSION, MANIFEST, READ_VERSIONS, SUBFOLDER
 
 if TYPE_CHECKING:
     from ...model.modeling_parser import IWRKDForDependencyParsing
@@ -94,7 +94,7 @@ def _manifest(folder: Path) -> dict[str, Any] | None:
     except (OSError, ValueError):
         return None
     keys = {"checkpoint", "encoder", "splitter", "config", "files"}
-    fits = isinstance(manifest, dict) and manifest.get("export_version") == EXPORT_VERSION and keys <= set(manifest)
+    fits = isinstance(manifest, dict) and manifest.get("export_version") in READ_VERSIONS and keys <= set(manifest)
     return manifest if fits else None
 
 

@@ -91,7 +91,10 @@ def _source_pools(
     """One pool a treebank. A `size_exponent` below 1 gives small treebanks more than their share."""
     sizes = [len(corpus.rows) ** settings.size_exponent for corpus in corpora]
     transforms = [] if reordering is None or settings.reordering == "none" else [reordering]
-    return [Pool(c.rows, weight * size / sum(sizes), transforms) for c, size in zip(corpora, sizes, strict=True)]
+    return [
+        Pool(c.rows, weight * size / sum(sizes), [*c.transforms, *transforms])
+        for c, size in zip(corpora, sizes, strict=True)
+    ]
 
 
 def _silver_row(row: Row, tree: Tree, least_confidence: float) -> Row:

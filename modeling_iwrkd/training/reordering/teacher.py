@@ -10,6 +10,7 @@ from transformers import set_seed
 from ...model.configuration_iwrkd import PosOrderTeacherConfig
 from ...model.labels import RELATIONS
 from ...model.modeling_teacher import PosOrderTeacher
+from ..guards import check_weights
 from ..sampling import BatchPlan, Pool
 
 _BATCH_SIZE = 32
@@ -36,5 +37,6 @@ def trained_teacher(
         optimizer.step()
         decay.step()
         optimizer.zero_grad()
+    check_weights(teacher, "teacher", learning_rate)
     teacher.eval()
     return teacher

@@ -1,0 +1,88 @@
+"""The lemmas and features that each form had in the training trees, by language."""
+
+from __future__ import annotations
+
+import io
+import json
+import unicodedata
+import zipfile
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+ANY_LANGUAGE = "*"
+"""Entries that hold in every sentence: those of a model for one language."""
+
+
+class Reading(NamedTuple):
+    """What a form with one tag was in the trees: its commonest lemma, and every set of features."""
+
+    lemma: str | None
+    features: Sequence[str]
+
+
+Forms = dict[str, dict[str, Reading]]
+"""By the form in lower case, and then by the tag."""
+
+
+class Dictionary:
+    """A zip archive with a JSON file for each language, which is read when a sentence in it first comes."""
+
+    def __init__(self, archive: bytes = b"") -> None:
+        self.archive = archive
+        self._read: dict[str | None, Forms] = {}
+
+    def of(self, language: str | None) -> Forms:
+        """The forms of `language`, and those that hold in any."""
+        if language not in self._read:
+            self._read[language] = _merged(self._stored(language), self._stored(ANY_LANGUAGE))
+        return self._read[language]
+
+    def with_rows(self, rows: Mapping[str, Iterable[Mapping[str, Sequence[str | None]]]]) -> Dictionary:
+        """A dictionary that also has the words of `rows`, which are given by language and win over older entries."""
+        written = io.BytesIO()
+        with zipfile.ZipFile(written, "w") as archive:
+            for language in sorted({*self._languages(), *rows}):
+                forms = _merged(self._stored(language), _forms_in(rows.get(language, ())))
+                bundles = sorted({cell for tags in forms.values() for r in tags.values() for cell in r.features})
+                ids = {cell: number for number, cell in enumerate(bundles)}
+                entries = [
+                    [form, tag, lemma, *(ids[cell] for cell in features)]
+                    for form in sorted(forms)
+                    for tag, (lemma, features) in forms[form].items()
+                ]
+                text = json.dumps({"features": bundles, "entries": entries}, ensure_ascii=False, separators=(",", ":"))
+                archive.writestr(zipfile.ZipInfo(f"{language}.json"), text, zipfile.ZIP_DEFLATED, 9)
+        return Dictionary(written.getvalue())
+
+    def _languages(self) -> list[str]:
+        names = zipfile.ZipFile(io.BytesIO(self.archive)).namelist() if self.archive else []
+        return [name.removesuffix(".json") for name in names]
+
+    def _stored(self, language: str | None) -> Forms:
+        forms: Forms = {}
+        if language in self._languages():
+            stored = json.loads(zipfile.ZipFile(io.BytesIO(self.archive)).read(f"{language}.json"))
+            for form, tag, lemma, *ids in stored["entries"]:
+                forms.setdefault(form, {})[tag] = Reading(lemma, [stored["features"][number] for number in ids])
+        return forms
+
+
+def _merged(older: Forms, newer: Forms) -> Forms:
+    return older | {form: older.get(form, {}) | tags for form, tags in newer.items()}
+
+
+def _forms_in(rows: Iterable[Mapping[str, Sequence[str | None]]]) -> Forms:
+    lemmas: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    features: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+    for row in rows:
+        columns = (row.get(name) or [None] * len(row["words"]) for name in ("words", "upos", "lemmas", "features"))
+        for form, tag, lemma, cell in zip(*columns, strict=True):
+            if form and tag:
+                lemmas[form.lower(), tag].update([unicodedata.normalize("NFC", lemma)] if lemma else [])
+                features[form.lower(), tag].update([cell] if cell else [])
+    forms: Forms = {}
+    for (form, tag), counts in lemmas.items():
+        lemma = counts.most_common(1)[0][0] if counts else None
+        forms.setdefault(form, {})[tag] = Reading(lemma, sorted(features[form, tag]))
+    return forms

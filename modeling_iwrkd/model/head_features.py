@@ -1,0 +1,100 @@
+"""Morphological features."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .head import Column, Head, ScoredBatch
+from .head_language import is_taught
+from .labels import IGNORED
+
+if TYPE_CHECKING:
+    from torch import Tensor, nn
+
+    from .network import ParserNetwork
+
+_MOST_VALUES = 768
+_SEEN_BONUS = 2.0
+"""In logits: what the features that a form had in the training trees get over any others."""
+
+
+class FeatureHead(Head):
+    """One softmax a feature, over its values and its absence. The inventory has pairs such as `Number=Sing`."""
+
+    name = "features"
+
+    @staticmethod
+    def inventory_for(rows: Iterable[Mapping[str, Sequence[str | None]]]) -> list[str]:
+        """The commonest pairs in `rows`."""
+        cells = (cell for row in rows for cell in row.get("features") or () if cell)
+        counts = Counter(pair for cell in cells for pair in cell.split("|") if "=" in pair)
+        return sorted(pair for pair, _ in counts.most_common(_MOST_VALUES))
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return {pair: number for number, pair in enumerate(self.inventory)}
+
+    @cached_property
+    def _feature_of(self) -> np.ndarray:
+        """For each pair, the rank of its feature in the order that CoNLL-U asks for."""
+        return np.unique([pair.partition("=")[0].lower() for pair in self.inventory], return_inverse=True)[1]
+
+    def layers(self, sizes: Mapping[str, int]) -> dict[str, nn.Module]:
+        from torch import nn
+
+        return {"features_output": nn.Linear(sizes["morphology"], len(self.inventory))}
+
+    def labels(self, column: Column) -> dict[str, np.ndarray]:
+        """[batch, words, pairs], 1 for each pair that a word has. `_` is a word without features, and None unknown."""
+        rows = column("features")
+        labels = np.full((len(rows), max(map(len, rows)), len(self.inventory)), IGNORED, dtype=np.int8)
+        for table, cells in zip(labels, rows, strict=True):
+            for word, cell in zip(table, cells, strict=False):
+                if cell is not None:
+                    word[:] = 0
+                    word[self._ids_in(cell)] = 1
+        return {"features_labels": labels}
+
+    def scores(self, network: ParserNetwork, found: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        """An absent feature has the logit 0, and most are absent: so the layer's output is shifted down."""
+        return {"features_scores": network.get_submodule("features_output")(found["morphology"]) - 6.0}
+
+    def loss(self, network: ParserNetwork, found: dict[str, Tensor], batch: Mapping[str, Tensor]) -> Tensor | None:
+        import torch
+
+        if "features_labels" not in batch:
+            return None
+        known = batch["features_labels"][..., 0] != IGNORED
+        scores, labels = found["features_scores"][known].float().clamp(max=40), batch["features_labels"][known]
+        features = torch.from_numpy(self._feature_of).to(scores.device)
+        totals = scores.new_zeros(len(scores), int(self._feature_of.max()) + 1).index_add(1, features, scores.exp())
+        return (totals.log1p().sum() - (scores * labels).sum()) / known.sum().clamp(min=1)
+
+    def decode(self, batch: ScoredBatch) -> None:
+        for row, (request, tree) in enumerate(zip(batch.requests, batch.trees, strict=True)):
+            tree.features = [cell or "_" for cell in request.features]
+            if is_taught(self, batch, row):
+                seen = batch.companions.dictionary.of(batch.languages[row] if batch.languages else None)
+                for place, scores in enumerate(batch.scores["features_scores"][row, : len(tree.words)]):
+                    if request.features[place] is None:
+                        reading = seen.get(tree.words[place].lower(), {}).get(tree.upos[place])
+                        tree.features[place] = self._best(scores, reading.features if reading else ())
+
+    def _best(self, scores: np.ndarray, seen: Sequence[str]) -> str:
+        chosen: dict[int, int] = {}
+        for number in np.flatnonzero(scores > 0).tolist():
+            if scores[number] >= scores[chosen.setdefault(self._feature_of[number], number)]:
+                chosen[self._feature_of[number]] = number
+        best = "|".join(self.inventory[chosen[feature]] for feature in sorted(chosen)) or "_"
+        if not seen or best in seen:
+            return best
+        total, cell = max((scores[self._ids_in(cell)].sum(), cell) for cell in seen)
+        return cell if total + _SEEN_BONUS > scores[list(chosen.values())].sum() else best
+
+    def _ids_in(self, cell: str) -> list[int]:
+        return [self._ids[pair] for pair in cell.split("|") if pair in self._ids]

@@ -1,0 +1,84 @@
+"""What `train` teaches beyond tags and arcs, where its treebanks have it: lemmas, features, languages, segmentation."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..model.companions import Companions
+from ..model.dictionary import ANY_LANGUAGE, Dictionary
+from ..model.head_features import FeatureHead
+from ..model.head_language import OTHER
+from ..model.head_lemmas import LemmaHead
+from ..model.heads import default_heads
+from .ciphers import enciphered
+from .corpus import Corpus
+from .sampling import Row
+from .segmenter import trained_segmenter
+from .settings import Settings
+from .simulated_hints import SimulatedHints
+
+MORPHOLOGY_HEADS = (FeatureHead, LemmaHead)
+MORPHOLOGY_SIZE = 256
+
+_LEAST_WORDS = 2000
+"""A language with fewer words of trees is not taken as known, and one with fewer lemmas gets none."""
+
+
+def with_columns(settings: Settings, sources: Sequence[Corpus]) -> Settings:
+    """`settings` whose model has a head, with its labels, for each column that `sources` can teach."""
+    model, rows = settings.model, [row for corpus in sources for row in corpus.rows]
+    inventories = {head.name: labels for head in MORPHOLOGY_HEADS if (labels := head.inventory_for(rows))}
+    size = model.get("morphology_size") or min(MORPHOLOGY_SIZE, 4 * model["lstm_size"])
+    fields = {"morphology_size": size if inventories else 0, "keeps_guidelines": settings.guidelines}
+    heads = [*default_heads(tagger_size=model["tagger_size"], order_size=model["order_size"]), *inventories]
+    if settings.knows_languages:
+        inventories |= {f"{name}_languages": _languages_with(name, sources) for name in inventories}
+        inventories["language"] = [OTHER, *_languages_with("words", sources)]
+        heads.append("language")
+    return replace(settings, model=model | fields | {"heads": heads, "inventories": inventories})
+
+
+def training_corpora(sources: Sequence[Corpus], settings: Settings) -> list[Corpus]:
+    """`sources` with their languages and simulated hints, and their enciphered copies, as `settings` ask."""
+    found = []
+    for corpus in sources:
+        if settings.model.get("context_size"):
+            corpus = replace(corpus, transforms=[SimulatedHints(corpus.rows)])
+        found.append(_in_language(corpus, corpus.record["language"]) if settings.knows_languages else corpus)
+        if copies := enciphered([row["words"] for row in corpus.rows], words=settings.cipher_words):
+            rows = [
+                corpus.rows[index]
+                | {"words": words, "plain_words": corpus.rows[index]["words"], "lemmas": None, "features": None}
+                for index, words in copies.items()
+            ]
+            found.append(_in_language(replace(corpus, rows=rows), OTHER))
+    return found
+
+
+def companions_from(sources: Sequence[Corpus], settings: Settings, *, seed: int) -> Companions:
+    """The dictionary and the segmenter that `sources` give."""
+    companions = Companions()
+    if settings.model["inventories"]:
+        rows: defaultdict[str, list[Row]] = defaultdict(list)
+        for corpus in sources:
+            rows[(corpus.record["language"] or OTHER) if settings.knows_languages else ANY_LANGUAGE] += corpus.rows
+        known = settings.model["inventories"].get("language", [OTHER, ANY_LANGUAGE])[1:]
+        companions.dictionary = Dictionary().with_rows({language: rows[language] for language in known})
+    if settings.segmenter:
+        companions.segmenter = trained_segmenter([(c.record["language"], c.sentences) for c in sources], seed=seed)
+    return companions
+
+
+def _languages_with(column: str, sources: Sequence[Corpus]) -> list[str]:
+    words: Counter[str] = Counter()
+    for corpus in sources:
+        words[corpus.record["language"]] += sum(cell is not None for row in corpus.rows for cell in row.get(column, ()))
+    return sorted(language for language, count in words.items() if language and count >= _LEAST_WORDS)
+
+
+def _in_language(corpus: Corpus, language: str | None) -> Corpus:
+    """Numbers and punctuation belong to no language."""
+    votes = ([language if any(map(str.isalpha, word)) else None for word in row["words"]] for row in corpus.rows)
+    return replace(corpus, rows=[row | {"languages": own} for row, own in zip(corpus.rows, votes, strict=True)])
