@@ -62,10 +62,9 @@ class ParserCollator:
             new_request(config, words, {"upos": list(map(canonical_upos, tags))}, lexicon)
             for words, tags in zip(column("words"), column("upos"), strict=True)
         ]
+        for request, row, order in zip(requests, rows, orders, strict=True):
+            request.hints = row["word_hints"][order] if "word_hints" in row else None
         arrays = word_inputs(config, requests, self._companions)
-        for place, (row, order) in enumerate(zip(rows, orders, strict=True)):
-            if "word_hints" in row and "word_hints" in arrays:
-                arrays["word_hints"][place, : len(order)] = row["word_hints"][order]
         # A `Trainer` scores a batch only if it has every label that `forward` names, whatever heads the model has.
         sides = [[IGNORED if side is None else side for side in sides] for sides in column("order_labels")]
         arrays |= TagHead(config).labels(column) | {"order_labels": padded(sides, fill=IGNORED, dtype=np.float32)}

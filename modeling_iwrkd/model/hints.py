@@ -69,8 +69,8 @@ def text_statistics(sentences: Iterable[Sequence[str]]) -> dict[str, list[float]
 def spelling_ids(word: str) -> tuple[int, ...]:
     """Hashes of the folded form, of its last one to four characters and of its first one to three."""
     form = folded(word)
-    parts = [form, *(form[-size:] for size in (1, 2, 3, 4)), *(form[:size] for size in (1, 2, 3))]
-    return tuple(zlib.crc32(part.encode("utf-8", "replace"), kind) >> 1 for kind, part in enumerate(parts))
+    parts = form, form[-1:], form[-2:], form[-3:], form[-4:], form[:1], form[:2], form[:3]
+    return tuple([zlib.crc32(part.encode("utf-8", "replace"), kind) >> 1 for kind, part in enumerate(parts)])
 
 
 @lru_cache(maxsize=1 << 16)

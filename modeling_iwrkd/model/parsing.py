@@ -136,7 +136,7 @@ def word_inputs(config: IWRKDConfig, batch: Sequence[Request], companions: Compa
         "word_mask": padded([[True] * len(request.words) for request in batch], dtype=np.bool_),
     }
     if config.context_size:
-        hints = [hints_of(request.words, request.listed, companions) for request in batch]
+        hints = [hints_of(r.words, r.listed, companions) if r.hints is None else r.hints for r in batch]
         inputs["word_hints"] = stacked(hints, dtype=np.float32)
     if config.spelling_rows or config.morphology_size:
         inputs["spelling_ids"] = stacked([np.array(list(map(spelling_ids, r.words))) for r in batch], dtype=np.int64)

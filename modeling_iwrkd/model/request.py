@@ -30,6 +30,7 @@ class Request:
     Attributes:
         listed: For each word, the tags that the lexicon has for it, each with its lemma if that is listed too.
         vectors: [words, size], which stand in for the encoder.
+        hints: [words, HINT_SIZE], which stand in for those of the lexicon and the text statistics.
     """
 
     words: list[str]
@@ -41,6 +42,7 @@ class Request:
     listed: list[dict[str, str | None]]
     language: str | None = None
     vectors: np.ndarray | None = None
+    hints: np.ndarray | None = None
 
 
 def new_request(
