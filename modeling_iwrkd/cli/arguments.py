@@ -120,13 +120,13 @@ def command_line() -> argparse.ArgumentParser:
     export.add_argument("--output", required=True, metavar="DIR", help="a new folder")
     export.add_argument("--compact", action="store_true", help="leave out an encoder that can be downloaded")
     export.add_argument("--onnx", action="store_true", help="add int8 graphs for ONNX Runtime, in DIR/onnx")
-    _add_licence(export, dest="license")
+    _add_licence(export)
 
     push = command("push", "upload a parser to the Hub")
     _add_model(push)
     push.add_argument("repo_id", metavar="REPO_ID", help="such as your-name/your-parser")
     push.add_argument("--private", action="store_true", help="make a new repository private")
-    _add_licence(push, dest="license")
+    _add_licence(push)
 
     experiment = command("experiment", "run a paper's study, or go on with it")
     experiment.add_argument("name", choices=_STUDIES, metavar="NAME", help=", ".join(_STUDIES))
@@ -190,9 +190,9 @@ def _add_lexicon(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--lexicon", metavar="FILE", help="a word list with the columns form, upos and perhaps lemma")
 
 
-def _add_licence(parser: argparse.ArgumentParser, *, dest: str = "licence") -> None:
+def _add_licence(parser: argparse.ArgumentParser) -> None:
     summary = "for the card, such as cc-by-sa-4.0 (default: the strictest of the data's)"
-    parser.add_argument("--licence", "--license", dest=dest, metavar="ID", help=summary)
+    parser.add_argument("--licence", "--license", metavar="ID", help=summary)
 
 
 def _add_backend(parser: argparse.ArgumentParser) -> None:
