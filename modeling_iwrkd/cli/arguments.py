@@ -151,13 +151,15 @@ def command_line() -> argparse.ArgumentParser:
 def input_options(options: argparse.Namespace) -> InputOptions:
     """How a command's flags say that its input is read. A command without `--segmenter` splits text by the rules."""
     from ..data.inputs import InputOptions
+    from ..inference.segmenters import ModelSegmenter
     from ..model.languages import language_code
     from ..model.tag_map import TagMap
 
     tag_map = getattr(options, "tag_map", None)
     language_code(options.language), TagMap(tag_map)  # so that a fault in either is reported at once
     given = {name: getattr(options, name) for name in ("format", "language", "tier", "letters")}
-    return InputOptions(**given, tag_map=tag_map)
+    segmenter = ModelSegmenter(options.model) if getattr(options, "segmenter", None) == "model" else None
+    return InputOptions(**given, tag_map=tag_map, segmenter=segmenter)
 
 
 def _add_model(parser: argparse.ArgumentParser) -> None:

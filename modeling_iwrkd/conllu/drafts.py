@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..model.decoding import tree_fault
@@ -22,6 +23,7 @@ class Draft:
     Attributes:
         given: The sentence with `_` in every cell that the model is to guess.
         origins: For each word, whose its cells will be.
+        keeps_confidences: Whether an old `Confidence=` stays on an arc that comes out as it went in.
     """
 
     original: Sentence
@@ -51,20 +53,30 @@ class Draft:
         return cls(sentence, given, origins, keeps_confidences=keep_heads or not found)
 
     def with_tree(self, tree: Tree, *, confidence: bool = False) -> Sentence:
-        """The sentence with the model's guesses, and with the comment that says which they are."""
-        sentence = _copy(self.given).with_columns([MISC] * confidence)
+        """The sentence with the model's guesses, and with the comment that says which they are.
+
+        The columns of any further heads go to MISC.
+        """
+        entries = {name.capitalize(): values for name, values in tree.columns.items()}
+        if confidence:
+            entries["Confidence"] = [f"{chance:.3f}" for chance in tree.confidences]
+        sentence = _copy(self.given).with_columns([MISC] if entries else [])
         if not sentence.rows:
             return sentence
-        guesses = {TAG: tree.upos, LEMMA: tree.lemmas, FEATS: tree.features, DEPREL: tree.relations, HEAD: tree.heads}
-        for place, (row, before) in enumerate(zip(sentence.word_rows, self.original.word_rows, strict=True)):
+        guesses: dict[int, Sequence[object] | None] = {TAG: tree.upos, LEMMA: tree.lemmas, FEATS: tree.features}
+        guesses |= {DEPREL: tree.relations, HEAD: tree.heads}
+        rows = zip(sentence.word_rows, self.original.word_rows, sentence.relations(), strict=True)
+        for place, (row, before, relation) in enumerate(rows):
+            row[DEPREL] = relation or "_"
             for column, values in guesses.items():
                 if values is not None and self.origins[place][column] is Origin.GUESSED:
                     row[column] = str(values[place]) or "_"
-            if confidence:
-                kept = [entry for entry in row[MISC].split("|") if entry != "_" and not entry.startswith("Confidence=")]
-                row[MISC] = "|".join([*kept, f"Confidence={tree.confidences[place]:.3f}"])
-            elif not self.keeps_confidences or (before[HEAD] != "_" and any(row[c] != before[c] for c in _ARC)):
+            has_moved = before[HEAD] != "_" and (row[HEAD], row[DEPREL]) != (before[HEAD], before[DEPREL])
+            if row[MISC] != "_" and (has_moved or not self.keeps_confidences):
                 row[MISC] = _without_confidence(row[MISC])
+            if entries:
+                kept = [one for one in row[MISC].split("|") if one != "_" and one.partition("=")[0] not in entries]
+                row[MISC] = "|".join([*kept, *(f"{key}={values[place]}" for key, values in entries.items())])
         sentence.comments.append(f"# {KEY} = {mark_of(sentence.word_rows, self.origins)}")
         return sentence
 

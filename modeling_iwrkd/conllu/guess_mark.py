@@ -14,6 +14,7 @@ import zlib
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..model.labels import UPOS
@@ -95,6 +96,7 @@ def _aligned(old: list[str], new: list[str]) -> dict[int, int]:
     return places
 
 
+@lru_cache(maxsize=20_000)
 def _code(column: int, cell: str) -> str:
     """What editors change of their own accord, the order of features and Unicode composition, does not count."""
     if column == HEAD or (cell == "_" and column != DEPREL):
@@ -104,6 +106,7 @@ def _code(column: int, cell: str) -> str:
     return _digest("|".join(sorted(cell.split("|"))) if column == FEATS else cell, 2 if column == DEPREL else 3)
 
 
+@lru_cache(maxsize=20_000)
 def _digest(text: str, size: int) -> str:
     number = zlib.crc32(unicodedata.normalize("NFC", text).encode())
     return "".join(_DIGITS[number // len(_DIGITS) ** place % len(_DIGITS)] for place in range(size))

@@ -9,14 +9,12 @@ from typing import NamedTuple
 from ..conllu.drafts import Draft
 from ..conllu.sentence import Sentence
 from ..model.lexicon import Lexicon
-from ..model.parsing import Backend, start_parsing
+from ..model.parsing import Backend, Mapper, start_parsing
 from ..model.request import needs_tags
 from ..model.tree import Tree
 
 _CHUNK_WORDS = 10_000
 _OPENING_SENTENCES = 16
-
-Mapper = Callable[..., Iterable[list[Tree]]]
 
 
 @dataclass(frozen=True)
@@ -67,16 +65,22 @@ def start_chunk(
     given = [draft.given for draft in drafts]
     tags = [sentence.upos() for sentence in given]
     if needs_tags(parser.config):
+        listed = parser.companions.lexicon | (options.lexicon or Lexicon())
         for sentence, upos in zip(given, tags, strict=True):
-            if None in upos:
-                raise sentence.error(upos.index(None) + 1, "this model has no tagger; give it tags, or use iwrkd-multi")
+            for word, (form, tag) in enumerate(zip(sentence.words, upos, strict=True), 1):
+                if tag is None and len(listed.readings(form)) != 1:
+                    raise sentence.error(word, "this model has no tagger; give it tags, or use iwrkd-multi")
     arcs = [sentence.checked_arcs(partial=True) for sentence in given]
     trees = start_parsing(
         parser,
         [sentence.words for sentence in given],
         upos=tags,
         heads=[heads for heads, _ in arcs],
-        relations=[relations for _, relations in arcs],
+        relations=[_unspaced(relations) for _, relations in arcs],
+        lemmas=[sentence.lemmas() for sentence in given],
+        features=[_unspaced(sentence.features()) for sentence in given],
+        lexicon=options.lexicon,
+        language=options.language,
         batch_size=options.batch_size,
         mapper=mapper,
     )
@@ -84,6 +88,11 @@ def start_chunk(
         Parsed(draft.with_tree(tree, confidence=options.confidence), tree)
         for draft, tree in zip(drafts, trees(), strict=True)
     ]
+
+
+def _unspaced(cells: list[str | None]) -> list[str | None]:
+    """The model takes no space in these columns. A given cell is written as it came all the same."""
+    return [cell and cell.replace(" ", "_") for cell in cells]
 
 
 def parsed_drafts(parser: Backend, sentences: Iterable[Sentence], options: ParseOptions) -> Iterator[Parsed]:

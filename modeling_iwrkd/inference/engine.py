@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from ..conllu.sentence import Sentence
 from ..model.errors import IWRKDError
+from ..model.guessing import GuessWatch
 from ..model.parsing import Backend
 from . import loading
 from .chunks import Parsed, ParseOptions, chunks, start_chunk
@@ -35,11 +36,12 @@ class _Piece(NamedTuple):
 
     conllu: bytes
     words: int
+    confidence: float
 
     @classmethod
     def of(cls, parsed: list[Parsed]) -> _Piece:
         conllu = "".join(sentence.to_conllu() for sentence, _ in parsed).encode()
-        return cls(conllu, sum(len(tree.words) for _, tree in parsed))
+        return cls(conllu, *GuessWatch.counts(tree for _, tree in parsed))
 
 
 class Engine:
@@ -52,11 +54,14 @@ class Engine:
         self.model, self.options, self.workers = model, options, workers
         self._parser: Backend | None = None
         self._pool: Executor | None = None
+        self._watch = GuessWatch()
 
     def __enter__(self) -> Engine:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, fault: type[BaseException] | None, *_: object) -> None:
+        if fault is None:
+            self._watch.finish()
         if self._pool is not None:
             workers = list((getattr(self._pool, "_processes", None) or {}).values())
             self._pool.shutdown(wait=not workers, cancel_futures=True)
@@ -66,6 +71,7 @@ class Engine:
     def parsed(self, sentences: Iterable[Sentence]) -> Iterator[tuple[bytes, int]]:
         """Pieces of CoNLL-U, each with its number of words."""
         for piece in self._pieces(sentences):
+            self._watch.add_counts(piece.words, piece.confidence)
             yield piece.conllu, piece.words
 
     def _pieces(self, sentences: Iterable[Sentence]) -> Iterator[_Piece]:
