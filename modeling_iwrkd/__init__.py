@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from .model.modeling_teacher import PosOrderTeacher
     from .model.positions import set_positions
     from .model.tree import Tree
-    from .training.adaptation import adapt
+    from .training.adaptation.run import adapt
     from .training.reordering.transforms import with_order_labels, with_reordering
 
 __version__ = "0.1.0"
@@ -58,7 +58,7 @@ _HOMES = {
     "PosOrderTeacher": "model.modeling_teacher",
     "PosOrderTeacherConfig": "model.configuration_iwrkd",
     "Tree": "model.tree",
-    "adapt": "training.adaptation",
+    "adapt": "training.adaptation.run",
     "attachment_metrics": "evaluation.trainer_metrics",
     "load_parser": "inference.loading",
     "load_treebank": "data.dataset",

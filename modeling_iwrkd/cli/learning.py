@@ -25,8 +25,8 @@ def train(options: Namespace) -> None:
 
 
 def adapt(options: Namespace) -> None:
-    from ..training.adaptation import adapt
+    from ..training.adaptation.run import adapt
 
-    names = ("model", "gold", "source", "format", "language", "seed")
+    names = "model gold source format language seed lexicon tier tag_map segmenter letters licence".split()
     passed = {name: getattr(options, name) for name in names}
     print(adapt(options.target, options.output, settings=dict(options.set), **passed))

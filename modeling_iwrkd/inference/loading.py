@@ -34,7 +34,7 @@ def load_parser(
     on_cpu = str(device or "cpu").partition(":")[0] == "cpu"
     if backend == "onnx" and not on_cpu:
         raise IWRKDError(f"the onnx back end runs on the CPU; for the device {device!r}, use the back end torch")
-    if backend == "onnx" or (backend == "auto" and on_cpu and _has_onnx()):
+    if backend == "onnx" or (backend == "auto" and on_cpu and has_onnx()):
         check_onnx_is_installed()
         try:
             return _onnx_parser(model_location(name))
@@ -52,13 +52,14 @@ def load_parser(
 
 
 def check_onnx_is_installed() -> None:
-    if not _has_onnx():
+    if not has_onnx():
         raise IWRKDError(
             'this needs ONNX Runtime: pip install onnx onnxruntime, or install iwrkd with the extra "onnx"'
         )
 
 
-def _has_onnx() -> bool:
+def has_onnx() -> bool:
+    """Whether the extra `onnx` is installed."""
     return all(find_spec(package) for package in ("onnx", "onnxruntime"))
 
 

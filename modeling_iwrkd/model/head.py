@@ -59,6 +59,7 @@ class Head:
     classes: ClassVar[Sequence[str]] = ()
     feeds_parser: ClassVar[bool] = False
     """Whether it is scored before the BiLSTM, which then reads its scores."""
+    reads_morphology: ClassVar[bool] = False
     is_decoded: ClassVar[bool] = True
 
     def __init_subclass__(cls) -> None:

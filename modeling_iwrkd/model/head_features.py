@@ -27,6 +27,7 @@ class FeatureHead(Head):
     """One softmax a feature, over its values and its absence. The inventory has pairs such as `Number=Sing`."""
 
     name = "features"
+    reads_morphology = True
 
     @staticmethod
     def inventory_for(rows: Iterable[Mapping[str, Sequence[str | None]]]) -> list[str]:

@@ -33,6 +33,7 @@ class LemmaHead(Head):
     """
 
     name = "lemmas"
+    reads_morphology = True
 
     @staticmethod
     def inventory_for(rows: Iterable[Mapping[str, Sequence[str | None]]]) -> list[str]:

@@ -85,7 +85,7 @@ class ParserNetwork(nn.Module):
         words = torch.cat([self.root.to(words.dtype).expand(words.shape[0], 1, -1), words], dim=1)
         lengths = found["word_mask"].sum(dim=1) + 1
         found["states"] = self.lstm(words if self.attention is None else self.attention(words, lengths), lengths)
-        if self.morphology is not None:
+        if self.morphology is not None and any(head.reads_morphology for head in heads):
             found["morphology"] = self.morphology(found)
         for head in heads:
             found |= {} if head.feeds_parser else head.scores(self, found)

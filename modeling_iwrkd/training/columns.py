@@ -20,17 +20,21 @@ from .settings import Settings
 from .simulated_hints import SimulatedHints
 
 MORPHOLOGY_HEADS = (FeatureHead, LemmaHead)
-MORPHOLOGY_SIZE = 256
 
 _LEAST_WORDS = 2000
 """A language with fewer words of trees is not taken as known, and one with fewer lemmas gets none."""
+
+
+def morphology_size(lstm_size: int) -> int:
+    """The width of the layer below the lemma and feature heads, where no setting gives it."""
+    return min(256, 4 * lstm_size)
 
 
 def with_columns(settings: Settings, sources: Sequence[Corpus]) -> Settings:
     """`settings` whose model has a head, with its labels, for each column that `sources` can teach."""
     model, rows = settings.model, [row for corpus in sources for row in corpus.rows]
     inventories = {head.name: labels for head in MORPHOLOGY_HEADS if (labels := head.inventory_for(rows))}
-    size = model.get("morphology_size") or min(MORPHOLOGY_SIZE, 4 * model["lstm_size"])
+    size = model.get("morphology_size") or morphology_size(model["lstm_size"])
     fields = {"morphology_size": size if inventories else 0, "keeps_guidelines": settings.guidelines}
     heads = [*default_heads(tagger_size=model["tagger_size"], order_size=model["order_size"]), *inventories]
     if settings.knows_languages:

@@ -9,11 +9,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..conllu.drafts import without_guesses
 from ..conllu.sentence import Sentence
+from ..data.inputs import InputOptions
 from ..data.morphology import morphology_cells
 from ..data.treebanks import Split, read_split
 from ..model.errors import InputError
 from ..model.labels import RELATIONS, universal
+from ..model.languages import language_code
 from .sampling import Row, Transform
 from .vector_cache import VectorCache
 
@@ -41,7 +44,9 @@ class Corpus:
 
     def encoded(self, cache: VectorCache | None) -> Corpus:
         """With word vectors, if there is a cache."""
-        return self if cache is None else replace(self, rows=cache.with_vectors(self.rows, label=self.record["name"]))
+        if cache is None or all("word_vectors" in row for row in self.rows):
+            return self
+        return replace(self, rows=cache.with_vectors(self.rows, label=self.record["name"]))
 
     def with_tags_of(self, rows: Sequence[Row]) -> Corpus:
         return replace(self, rows=[own | {"upos": row["upos"]} for own, row in zip(self.rows, rows, strict=True)])
@@ -64,13 +69,18 @@ def read_trees(
     return Corpus(rows, split.record, split.sentences)
 
 
-def read_target(selection: Selection, *, can_tag: bool, format: str = "auto", language: str | None = None) -> Corpus:
-    """Words and tags of the target language. HEAD and DEPREL are never read, and a test split only when named."""
-    split = read_split(selection, wanted=("train", "dev"), format=format, language=language)
+def read_target(selection: Selection, *, can_tag: bool, options: InputOptions | None = None) -> Corpus:
+    """Words and tags of the target language. HEAD and DEPREL are never read, and a test split only when named.
+
+    Of a draft, the tags that a model guessed are left out, unless the model to be trained cannot tag.
+    """
+    options = options or InputOptions()
+    split = read_split(selection, wanted=("train", "dev"), format=options.format, options=options)
     if not can_tag:
         _check_tagged(split)
-    record = split.record | {"language": language or split.record["language"]}
-    return Corpus([sentence.text_row() for sentence in split.sentences], record)
+    record = split.record | {"language": language_code(options.language) or split.record["language"]}
+    sentences = map(without_guesses, split.sentences) if can_tag else split.sentences
+    return Corpus([sentence.text_row() for sentence in sentences], record)
 
 
 def read_target_trees(selection: Selection) -> Corpus:

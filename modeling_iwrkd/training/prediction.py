@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 import torch
+from scipy.special import softmax
 
 from ..data.collation import ParserCollator
 from ..evaluation.attachment import attachment_scores
 from ..model.encoding import length_batches
+from ..model.head_tags import TagHead
 from ..model.heads import heads_of
-from ..model.labels import IGNORED
+from ..model.labels import IGNORED, UPOS
 from ..model.losses import at_heads
 from ..model.modeling_parser import IWRKDForDependencyParsing as Parser
 from ..model.parsing import start_requests
@@ -41,6 +44,23 @@ def untagged(rows: Sequence[Row]) -> list[Row]:
 def score_rows(model: Parser, rows: Sequence[Row], *, own_tags: bool = False) -> dict[str, float]:
     """The attachment scores of `model` on gold rows."""
     return attachment_scores(rows, [vars(tree) for tree in parse_rows(model, untagged(rows) if own_tags else rows)])
+
+
+def tag_chances(model: Parser, rows: Sequence[Row]) -> list[np.ndarray]:
+    """For each row, each word's probability of each tag: [words, 17]. Given and listed tags are heeded."""
+    found: dict[int, np.ndarray] = {}
+    for places, batch in _batches(model, rows):
+        with model.inferring():
+            batch = {name: value.to(model.device) for name, value in batch.items()}
+            scores = model.network_outputs(batch, [TagHead(model.config)])["upos_scores"].float().cpu().numpy()
+        for place, table in zip(places, scores, strict=True):
+            row = rows[place]
+            table = table[: len(row["words"])].astype(np.float64)
+            for own, word, given in zip(table, row["words"], row["upos"], strict=True):
+                if allowed := [given] if given else model.companions.lexicon.readings(word):
+                    own[[tag not in allowed for tag in UPOS]] = -np.inf
+            found[place] = softmax(table, axis=1)
+    return [found[place] for place in range(len(rows))]
 
 
 def student_right_probabilities(model: Parser, rows: Sequence[Row]) -> list[list[float]]:
@@ -74,5 +94,6 @@ def calibrate(model: Parser, rows: Sequence[Row]) -> None:
 
 def _batches(model: Parser, rows: Sequence[Row]) -> Iterator[tuple[list[int], dict[str, torch.Tensor]]]:
     collator = ParserCollator(model)
+    rows = [row | {"lemmas": None, "features": None} for row in rows]
     for places in length_batches([len(row["words"]) for row in rows], budget=_BATCH_WORDS):
         yield places, collator([rows[place] for place in places])

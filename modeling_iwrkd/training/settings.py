@@ -95,6 +95,8 @@ class Settings:
     rounds: int
     silver_share: float
     silver_confidence: float
+    silver_kept: float
+    held_out_share: float
     gold_share: float
     gold_steps: int
     source_sentences: int
@@ -153,7 +155,9 @@ def _checked(key: str, given: Any) -> Any:
         raise IWRKDError(f"the setting {key} must be one of {', '.join(_CHOICES[key])}, not {text!r}")
     if types[key] in ("int", "float"):
         lowest = 8 if key == "window" else int(key in _POSITIVE)
-        highest = 1 if key.endswith(("share", "dropout", "confidence")) else 0.9999 if "beta" in key else math.inf
+        highest = (
+            1 if key.endswith(("share", "dropout", "confidence", "kept")) else 0.9999 if "beta" in key else math.inf
+        )
         if not (lowest <= value <= highest and math.isfinite(value)):
             bounds = f"at least {lowest}" if highest == math.inf else f"between {lowest} and {highest}"
             raise IWRKDError(f"the setting {key} must be {bounds}, not {text}")
