@@ -98,21 +98,20 @@ def test_too_little_text_and_other_tags_get_a_clear_message(iwrkd, trained, tmp_
         assert not (tmp_path / "new").exists()
 
 
-def test_source_trees_are_found_by_name_or_asked_for(iwrkd, trained, toy, tmp_path, monkeypatch):
+def test_source_trees_are_found_by_name_or_done_without(iwrkd, trained, toy, tmp_path, monkeypatch):
     moved = shutil.copytree(trained, tmp_path / "moved")
     config = json.loads((moved / "config.json").read_text())
     config["provenance"]["sources"][0]["selection"] = str(tmp_path / "on" / "another" / "machine.conllu")
     (moved / "config.json").write_text(json.dumps(config))
 
-    def offline(*_):
-        raise ConnectionError("offline")
-
-    monkeypatch.setattr("datasets.load_dataset", offline)
+    monkeypatch.setattr("datasets.load_dataset", None)
     command = ["adapt", "--target", toy.target, "--model", moved, "--output", tmp_path / "new"]
     monkeypatch.delenv("IWRKD_DATA", raising=False)
-    assert re.search(r"UD_Toy-Initial.* https://universaldependencies\.org.*--source", iwrkd(*command).err)
+    done = iwrkd(*command[:-1], tmp_path / "alone")
+    assert done.status == 0 and re.search(r"without the source treebanks UD_Toy-Initial.*--source", done.err)
     monkeypatch.setenv("IWRKD_DATA", str(toy.folder))
-    assert iwrkd(*command).status == 0
+    done = iwrkd(*command)
+    assert done.status == 0 and "without the source" not in done.err
 
 
 def test_the_guides_commands_run(iwrkd, trained, tmp_path, monkeypatch):

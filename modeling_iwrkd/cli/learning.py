@@ -1,4 +1,4 @@
-"""`iwrkd train`, `iwrkd adapt` and `iwrkd suggest`."""
+"""`iwrkd train` and `iwrkd adapt`."""
 
 from __future__ import annotations
 

@@ -15,7 +15,7 @@ from typing import NoReturn
 from ..model.errors import IWRKDError
 from .arguments import command_line
 
-_MODULES = dict.fromkeys(("train", "adapt", "suggest"), "learning") | dict.fromkeys(("export", "push"), "sharing")
+_MODULES = dict.fromkeys(("train", "adapt"), "learning") | dict.fromkeys(("export", "push"), "sharing")
 _MODULES |= dict.fromkeys(("experiment", "report"), "studies") | dict.fromkeys(("evaluate", "ttr"), "measures")
 """A command that is not here has a module of its own name. Each imports what it needs when it runs."""
 

@@ -112,7 +112,8 @@ class Tree:
 
     def to_svg(self) -> str:
         """The tree as an SVG image, with doubtful arcs dashed."""
-        return draw_svg(self.words, self.upos, self.heads, self.relations, confidences=self.confidences)
+        further = {name: getattr(self, name) for name in ("confidences", "lemmas", "features", "multiword_tokens")}
+        return draw_svg(self.words, self.upos, self.heads, self.relations, **further)
 
     def _repr_svg_(self) -> str:
         return self.to_svg()

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import math
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -13,6 +15,7 @@ from torch import nn
 from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
 from ..model.errors import InputError, IWRKDError
+from ..model.storage import checked_tensors
 
 _GREATEST_LOSS, _GREATEST_WEIGHT = 1e3, 1e3
 _LOCK = ".partial-lock"
@@ -43,6 +46,23 @@ def held_folder(folder: Path) -> Iterator[None]:
         with suppress(OSError):  # a run that wrote nothing leaves nothing
             for place in made:
                 place.rmdir()
+
+
+def check_resumable(checkpoint: Path) -> None:
+    """Raises an error that names the file if one that the `Trainer` is about to read is truncated or damaged."""
+    readers: dict[str, Callable[[Path], object]] = {
+        "model.safetensors": lambda path: checked_tensors(path.parent),
+        "*.json": lambda path: json.loads(path.read_bytes()),
+        "*.pt*": lambda path: zipfile.ZipFile(path).close(),
+    }
+    needed = [checkpoint / name for name in ("model.safetensors", "optimizer.pt", "trainer_state.json")]
+    for path in {*needed, *checkpoint.iterdir()}:
+        try:
+            for read in (read for pattern, read in readers.items() if path.match(pattern)):
+                read(path)
+        except (OSError, ValueError, zipfile.BadZipFile) as error:
+            cause = f"is missing, truncated or damaged; remove the folder {checkpoint}, and --resume does without it"
+            raise InputError(str(path), None, cause) from error
 
 
 def check_weights(model: nn.Module, stage: str, learning_rate: float) -> None:

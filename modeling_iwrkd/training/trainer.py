@@ -11,14 +11,15 @@ from typing import Any
 
 import torch
 from accelerate import PartialState
-from safetensors.torch import load_file
 from tqdm.auto import tqdm
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 
 from ..data.collation import ParserCollator
 from ..evaluation.trainer_metrics import attachment_metrics
-from ..model.errors import InputError
-from .guards import DivergenceGuard
+from ..model.devices import is_out_of_memory
+from ..model.errors import InputError, IWRKDError
+from ..model.storage import checked_tensors
+from .guards import DivergenceGuard, check_resumable
 from .sampling import BatchPlan, Pool, Row
 from .settings import Settings
 
@@ -120,6 +121,8 @@ def run_stage(model: Any, stage: Stage, settings: Settings, *, seed: int, scratc
     )
     trainer.remove_callback(PrinterCallback)
     checkpoint = _last_checkpoint(stage.folder)
+    if checkpoint is not None:
+        check_resumable(checkpoint)
     if checkpoint is not None and _step(checkpoint) >= stage.steps:
         trainer.state = trainer.state.load_from_json(str(checkpoint / "trainer_state.json"))
     else:
@@ -128,6 +131,8 @@ def run_stage(model: Any, stage: Stage, settings: Settings, *, seed: int, scratc
         try:
             trainer.train(resume_from_checkpoint=None if checkpoint is None else str(checkpoint))
         except RuntimeError as error:
+            if is_out_of_memory(error):
+                raise IWRKDError(f"{stage.name}: out of memory; lower batch_size with --set") from error
             if "inline_container" not in str(error):  # how torch.save says that it could not write
                 raise
             cause = "a checkpoint could not be written; make room on the disk, then go on with --resume"
@@ -136,7 +141,7 @@ def run_stage(model: Any, stage: Stage, settings: Settings, *, seed: int, scratc
     trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False)
     if stage.folder is not None:
         kept = stage.folder / f"checkpoint-{trainer.state.best_global_step or stage.steps}"
-        model.load_state_dict(load_file(kept / "model.safetensors"), strict=False)
+        model.load_state_dict(checked_tensors(kept), strict=False)
     model.eval()
 
 

@@ -1,0 +1,53 @@
+"""`iwrkd suggest`."""
+
+from __future__ import annotations
+
+import os
+from argparse import Namespace
+from itertools import count
+from pathlib import Path
+
+from ..conllu.sentence import Sentence, with_same_columns
+from ..data.inputs import InputOptions, read_input
+from ..data.outputs import opened_output
+from ..data.treebanks import read_split
+from ..inference.chunks import ParseOptions
+from ..inference.folders import streamed_files
+from ..inference.loading import load_parser
+from ..inference.suggestions import forms_to_tag, sentences_to_correct
+from ..model.errors import InputError
+from ..model.languages import language_code
+from ..model.lexicon_table import read_lexicon, word_list_bytes
+from .arguments import input_options
+
+
+def suggest(options: Namespace) -> None:
+    for given in filter(None, (options.text, options.done, options.lexicon)):
+        if (
+            options.output
+            and os.path.exists(options.output)
+            and Path(given).resolve() == Path(options.output).resolve()
+        ):
+            raise InputError(options.output, None, "is also an input, and would be lost; name another output")
+    text = _sentences(options.text, input_options(options))
+    if not text:
+        raise InputError(options.text, None, "has no sentences")
+    done = _sentences(options.done, InputOptions("conllu")) if options.done else []
+    lexicon = read_lexicon(options.lexicon, tag_map=options.tag_map) if options.lexicon else None
+    flags = ParseOptions(confidence=True, lexicon=lexicon, language=language_code(options.language))
+    with opened_output(options.output) as output:
+        parser = load_parser(options.model, backend=options.backend)
+        if options.forms:
+            rows = forms_to_tag(parser, text, done, flags, forms=options.forms)
+            output.write(word_list_bytes(rows, suffix=Path(options.output or "").suffix))
+        else:
+            drafts = sentences_to_correct(parser, text, done, flags, words=options.words, seed=options.seed)
+            output.write("".join(draft.to_conllu() for draft in with_same_columns(drafts)).encode())
+
+
+def _sentences(place: str, reading: InputOptions) -> list[Sentence]:
+    """Of a file or folder, with the `sent_id`s that `parse` gives them, or of a treebank by its name."""
+    if place != "-" and not os.path.exists(place):
+        return read_split(place, wanted=("train", "dev")).sentences
+    ids = count(1)
+    return [s for path in streamed_files([place]) for s in read_input(path, ids=ids, options=reading) if s.rows]
