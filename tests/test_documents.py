@@ -106,7 +106,7 @@ def test_a_table_is_not_read_as_its_column_names(model, table):
 def test_given_relations_are_read_like_those_in_a_file(model):
     assert model.parse([["a", "cat", "sees"]], relations=[[None, "ROOT", None]])[0].heads[1] == 0
     for relation in (3, "n\tsubj"):
-        with pytest.raises(IWRKDError, match="word 1: .* cannot stand in relations"):
+        with pytest.raises(IWRKDError, match=r"word 1: .* cannot stand in relations"):
             model.parse([["a", "cat"]], relations=[[relation, None]])
 
 
