@@ -12,7 +12,7 @@ from .guidelines_rules import BANNED, MISFITS, PHRASE_MISFITS, RIGHTWARD, SLOTS,
 COPULA, FIXED, GOESWITH, PUNCT = map(kind_of, ("cop", "fixed", "goeswith", "punct"))
 
 _BANNED, _MISFITS, _RIGHTWARD = BANNED.tolist(), MISFITS.tolist(), RIGHTWARD.tolist()
-_SLOT_OF = dict(np.argwhere(SLOTS).tolist())
+_SLOT_OF = {int(kind): int(slot) for kind, slot in np.argwhere(SLOTS)}
 _EXTERNAL_TAG = re.compile(r"(?:^|\|)ExtPos=([A-Z]+)(?:\||$)")
 
 

@@ -94,7 +94,7 @@ def _among(relations: Collection[str]) -> np.ndarray:
 def _banned(*, copular: bool) -> np.ndarray:
     table = np.zeros((len(KINDS), len(TAGS), len(KINDS)), dtype=bool)
     for ban in BANS:
-        tags = [ban.head_tags is None or tag in ban.head_tags for tag in TAGS]
+        tags = np.array([ban.head_tags is None or tag in ban.head_tags for tag in TAGS])
         table[np.ix_(_among(ban.head_relations), tags, _among(ban.relations))] |= not (copular and ban.unless_copular)
     return table
 

@@ -1,7 +1,8 @@
 """Mends a tree's faults one at a time, each by the change to one word that the model finds least unlikely.
 
 Every step leaves fewer faults, so the search ends. It ends with none if nothing was given, since a dependent can always
-move to the root word as `dep`.
+move to the root word as `dep`. A word's relation scores under its first head stand in for those under any other, which
+spares the network's time and chooses as well.
 """
 
 from __future__ import annotations
@@ -17,22 +18,21 @@ from .guidelines_faults import GOESWITH, PUNCT, Labelling
 from .guidelines_rules import BANNED, KINDS, RIGHTWARD, SLOTS, TAGS, kind_of
 from .labels import ROOT
 
-TAG_WEIGHT = 0.5
+TAG_WEIGHT = 0.25
 """The parser has read the tagger's scores, and has the last word where the two disagree."""
-MOVE_COST = 0.5
-"""A word's relations are scored under its first head only, and tend to fit another one less well."""
 
 _LAST_RESORTS = ("dep", "punct")
 _UNSCORED = 300.0
+_MOVE = 1e-3  # between equals, a word keeps its head
 _FAULT = 1e5
 _MISFIT = 1e4 * _FAULT  # outweighs the faults of all of a word's dependents, which can move away afterwards
 _BANNED, _RIVALS = BANNED * _FAULT, (SLOTS @ SLOTS.T) * _FAULT
 
 
 class Change(NamedTuple):
-    """New labels for a word. `price` is what they lose in log-probability, for each fault that they mend."""
+    """New labels for a word. `loss` is what they cost in log-probability."""
 
-    price: float
+    loss: float
     word: int
     head: int
     relation: str
@@ -107,7 +107,7 @@ class Search:
         mended = (own[old_kind, old_tag] + refusals[old_head, old_kind]) / _FAULT - faults
         if mended < (0 if stays else 1):
             return None
-        return Change(loss / max(mended, 1), word, head, names[option], int(labels[option].argmin()))
+        return Change(loss, word, head, names[option], int(labels[option].argmin()))
 
     def _relations(self, word: int) -> tuple[Sequence[str], np.ndarray, np.ndarray]:
         """The relations that `word` may take, their kinds and their costs."""
@@ -136,7 +136,7 @@ class Search:
         costs = shortfalls(tree.arc_scores[word])
         if self.detours is not None:
             costs += self.detours[word]
-        costs = np.maximum(costs - costs[present], 0.0) + MOVE_COST
+        costs = np.maximum(costs - costs[present], 0.0) + _MOVE
         costs[0], costs[present] = np.inf, 0.0
         return costs
 
