@@ -140,3 +140,9 @@ def test_alignment_refuses_another_text(iwrkd, tmp_path):
         "--align",
     )
     assert done.status == 1 and "the text has" in done.err
+
+
+def test_ttr_counts_a_mark_that_is_a_letter_as_part_of_its_word(iwrkd, tmp_path):
+    (text := tmp_path / "text.txt").write_text("!Gâi tsēs !gâi !oes\n", encoding="utf-8")
+    assert json.loads(iwrkd("ttr", text, "--json", "--format", "lines").out)["tokens"] == 7
+    assert json.loads(iwrkd("ttr", text, "--json", "--format", "lines", "--letters", "!").out)["tokens"] == 4

@@ -8,12 +8,13 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 from ..analysis.richness import line_tokens, richness
-from ..conllu.reader import conllu_sentences, read_conllu
-from ..data.inputs import opened_input
+from ..conllu.reader import read_conllu
+from ..data.inputs import opened_input, sentences_of
 from ..data.treebanks import read_split
 from ..evaluation.breakdown import breakdown
 from ..evaluation.comparison import file_scores, matched_words
 from ..model.errors import InputError
+from .arguments import input_options
 
 logger = logging.getLogger(__name__)
 
@@ -49,11 +50,11 @@ def ttr(options: Namespace) -> None:
 
 def _tokens(path: str, options: Namespace) -> Iterator[str]:
     format, lines, source = opened_input(path, format=options.format)
-    if format == "conllu":
-        return (word for sentence in conllu_sentences(lines, source) for word in sentence.words)
     if format == "tokens":
         return (token for _, line in lines for token in line.split())
-    return line_tokens((line for _, line in lines), language=options.language)
+    if format in ("text", "lines") and not options.letters:  # NLTK cannot be told of other letters
+        return line_tokens((line for _, line in lines), language=options.language)
+    return (word for sentence in sentences_of(format, lines, source, input_options(options)) for word in sentence.words)
 
 
 def _shown(value: float | None, style: str) -> str:
