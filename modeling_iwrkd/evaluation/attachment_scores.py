@@ -1,11 +1,13 @@
 """The attachment scores as a module for `evaluate.load`, which copies this file: so its imports are absolute."""
 
-from typing import Any
+from collections.abc import Iterable, Mapping
 
 import datasets
 import evaluate
 
 from modeling_iwrkd.evaluation.attachment import attachment_scores
+
+_Sentence = dict[str, object]
 
 _USAGE = """
 Args:
@@ -29,18 +31,18 @@ class AttachmentScores(evaluate.Metric):
             features=datasets.Features(predictions=sentence, references=sentence),
         )
 
-    def add(self, *, prediction: Any = None, reference: Any = None) -> None:
+    def add(self, *, prediction: object = None, reference: object = None) -> None:
         """Adds one sentence."""
         self.add_batch(predictions=[prediction], references=[reference])
 
-    def add_batch(self, *, predictions: Any = None, references: Any = None) -> None:
+    def add_batch(self, *, predictions: Iterable[object] = (), references: Iterable[object] = ()) -> None:
         """Adds sentences, which may be dicts with further keys, or trees from `parse`."""
         super().add_batch(predictions=list(map(_scored, predictions)), references=list(map(_scored, references)))
 
-    def _compute(self, predictions: Any, references: Any) -> dict[str, float]:
+    def _compute(self, predictions: list[_Sentence], references: list[_Sentence]) -> dict[str, float]:
         return attachment_scores(references, predictions)
 
 
-def _scored(sentence: Any) -> dict[str, Any]:
-    fields = sentence if hasattr(sentence, "keys") else vars(sentence)
+def _scored(sentence: object) -> _Sentence:
+    fields = sentence if isinstance(sentence, Mapping) else vars(sentence)
     return {"heads": fields["heads"], "relations": fields["relations"], "upos": fields.get("upos") or []}

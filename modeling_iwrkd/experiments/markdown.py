@@ -5,7 +5,9 @@ from __future__ import annotations
 import math
 import statistics
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from matplotlib.figure import Figure
 
 
 class Section(NamedTuple):
@@ -14,7 +16,7 @@ class Section(NamedTuple):
     name: str
     title: str
     text: str
-    draw: Callable[[], Any] | None = None
+    draw: Callable[[], Figure] | None = None
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

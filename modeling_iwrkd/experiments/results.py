@@ -30,7 +30,7 @@ class Table(NamedTuple):
     key: tuple[str, ...]
     numbers: tuple[str, ...] = ()
 
-    def key_of(self, row: Mapping[str, Any]) -> tuple[str, ...]:
+    def key_of(self, row: Mapping[str, object]) -> tuple[str, ...]:
         return tuple(str(row[column]) for column in self.key)
 
     def path(self, folder: Path) -> Path:
@@ -71,7 +71,7 @@ class Table(NamedTuple):
         """The settings behind the column `settings`, by their digest."""
         return _stored_settings(self.path(folder))
 
-    def add_settings(self, folder: Path, settings: Mapping[str, Any]) -> str:
+    def add_settings(self, folder: Path, settings: Mapping[str, object]) -> str:
         """Stores `settings` beside the table, and gives their digest."""
         known, digest = self.settings(folder), digest_of(settings)
         if digest not in known:
@@ -81,7 +81,7 @@ class Table(NamedTuple):
         return digest
 
 
-def digest_of(value: Any) -> str:
+def digest_of(value: object) -> str:
     """The start of the SHA-256 of a value's JSON."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
 

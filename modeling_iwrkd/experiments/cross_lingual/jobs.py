@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -134,5 +133,5 @@ def _right(gold: Row, system: Row) -> int:
     return sum(wanted == found for wanted, found in zip(*arcs, strict=True))
 
 
-def _shares(rows: Sequence[Row], rights: Any = None) -> str:
+def _shares(rows: Sequence[Row], rights: Sequence[Sequence[float]] | None = None) -> str:
     return " ".join(f"{share:.3f}" for share in left_shares(order_profile(rows, rights=rights)))

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 from statistics import fmean
-from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 from scipy import stats
 
 from ...analysis.plots import COLOURS, new_figure
@@ -68,12 +68,12 @@ def _reductions(found: Outcomes, languages: list[str]) -> list[float]:
 def _correlations(found: Outcomes, distances: dict[str, float]) -> str:
     targets = [code for code in distances if code != "en"]
     listed = [code for code in distances if code in paper.DISTANCES]
-    pairs: dict[str, Any] = {
+    pairs: dict[str, tuple[list[float], list[float], str | None]] = {
         "our distance from English, and the paper's": (
             [distances[code] for code in listed], [paper.DISTANCES[code] for code in listed], None,
         ),
         "distance, and the LAS of `iwr-kd`": (
-            [distances[code] for code in targets], [found.score("iwr-kd", code) for code in targets],
+            [distances[code] for code in targets], [found.score("iwr-kd", code) or 0.0 for code in targets],
             paper.CORRELATIONS["transfer"],
         ),
         "the student's reduction of distance, and its gain over `direct`": (
@@ -85,10 +85,10 @@ def _correlations(found: Outcomes, distances: dict[str, float]) -> str:
     return table(["", "languages", "Pearson's r", "p", "paper"], rows)
 
 
-def _figure_4(found: Outcomes, distances: dict[str, float]) -> Any:
+def _figure_4(found: Outcomes, distances: dict[str, float]) -> Figure:
     languages = sorted(distances, key=distances.__getitem__)
     figure, (upper, lower) = new_figure(10, 6, rows=2)
-    scores = [found.score("iwr-kd", code) for code in languages]
+    scores = [found.score("iwr-kd", code) or 0.0 for code in languages]
     gains = [found.gain("iwr-kd", "direct", code) for code in languages]
     panels = (
         (upper, [distances[code] for code in languages], "distance from English", scores, "LAS of iwr-kd"),
@@ -105,7 +105,7 @@ def _figure_4(found: Outcomes, distances: dict[str, float]) -> Any:
     return figure
 
 
-def _figure_5(found: Outcomes, languages: list[str]) -> Any:
+def _figure_5(found: Outcomes, languages: list[str]) -> Figure:
     figure, (axes,) = new_figure(8, 3.6)
     colours = (COLOURS[2], COLOURS[5], COLOURS[4], COLOURS[0], COLOURS[3])
     for number, (predictor, label) in enumerate(_PREDICTORS.items()):

@@ -7,11 +7,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 from safetensors.torch import load_file, save
+from torch import Tensor
 
 from ...data.outputs import whole_file
+from ...model.modeling_parser import IWRKDForDependencyParsing
 from ...training.corpus import Corpus, read_target, read_target_trees, read_trees, relations_in
 from ...training.fitting import Fitting
 from ...training.initial import new_parser
@@ -51,14 +52,14 @@ class Resources:
     def source(self, settings: Settings) -> Corpus:
         return self._sources(reads_vectors(settings), settings.subtypes)
 
-    def new_parser(self, settings: Settings, seed: int) -> Any:
+    def new_parser(self, settings: Settings, seed: int) -> IWRKDForDependencyParsing:
         return new_parser(settings, relations_in([self.source(settings)]), seed, beside=self._plain())
 
     def fitting(self, source: Corpus, settings: Settings, *, seed: int, scratch: Path) -> Fitting:
         dev = self.rows(self.part.dev, "trees", vectors=reads_vectors(settings)) if self.part.dev else []
         return Fitting([source], dev, settings, seed=seed, scratch=scratch, work=bool(dev), cache=self._cache())
 
-    def source_tensors(self, settings: Settings, seed: int) -> dict[str, Any]:
+    def source_tensors(self, settings: Settings, seed: int) -> dict[str, Tensor]:
         """The trained tensors of a source parser. The first process to want them trains it, and the others wait."""
         identity = digest_of([recorded(settings), self.corpus(self.part.source, "trees").record["sha256"]])
         path = self.work / "sources" / f"{settings.recipe}-{seed}-{identity}.safetensors"
@@ -83,7 +84,7 @@ class Resources:
     def _with_vectors(self, selection: str, kind: str) -> Corpus:
         return self.corpus(selection, kind).encoded(self._cache())
 
-    def _plain_parser(self) -> Any:
+    def _plain_parser(self) -> IWRKDForDependencyParsing:
         settings = self.part.settings_of("direct")
         frozen = replace(settings, model=settings.model | {"encoder_training": "frozen"})
         return new_parser(frozen, ["dep", "root"], 0)

@@ -6,7 +6,6 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
-from typing import Any
 
 from ...training.settings import Settings, settings_for
 from ..languages import LANGUAGES
@@ -38,12 +37,12 @@ class Subgrid:
     text_sentences: int = 0
     tagger_sentences: int = 0
     test_sentences: int = 0
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    recipe_settings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    overrides: Mapping[str, Any] = field(default_factory=dict)
+    settings: Mapping[str, object] = field(default_factory=dict)
+    recipe_settings: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    overrides: Mapping[str, object] = field(default_factory=dict)
 
     @classmethod
-    def named(cls, name: str, overrides: Mapping[str, Any]) -> Subgrid:
+    def named(cls, name: str, overrides: Mapping[str, object]) -> Subgrid:
         return cls(name, **GRID["parts"][name], overrides=overrides)
 
     def settings_of(self, recipe: str) -> Settings:

@@ -6,12 +6,20 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import accumulate, chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 import transformers
 from datasets import Dataset
+from transformers import (
+    AutoModelForSequenceClassification,
+    AutoModelForTokenClassification,
+    DataCollatorForTokenClassification,
+    DataCollatorWithPadding,
+    PreTrainedModel,
+    PreTrainedTokenizerBase,
+    Trainer,
+)
 
 from ...model.encoding import SubwordSplitter
 from ...model.labels import IGNORED
@@ -23,13 +31,15 @@ from ..results import Record
 from .setups import Setup
 from .speedups import only_seen_subwords, stop_dropout
 
+_Classifier = type[AutoModelForSequenceClassification] | type[AutoModelForTokenClassification]
+
 
 def trained_tagger(
     examples: Sequence[Record], setup: Setup, *, positions: str, seed: int, scratch: Path
 ) -> Callable[[Sequence[Record]], list[list[str]]]:
     """A function from examples to their tags. A word's first subword carries its tag, and no sentence is cut."""
     names = sorted({tag for example in examples for tag in example["tags"]})
-    model, tokenizer = _pretrained(transformers.AutoModelForTokenClassification, setup, len(names), positions, seed)
+    model, tokenizer = _pretrained(AutoModelForTokenClassification, setup, len(names), positions, seed)
     ids = {"pad_id": tokenizer.pad_token_id, "unknown_id": tokenizer.unk_token_id}
     splitter = SubwordSplitter(tokenizer.backend_tokenizer, **ids, window=setup.max_length, pooling="first")
     rows = [
@@ -37,7 +47,7 @@ def trained_tagger(
         for example, windows in zip(examples, splitter.split([e["words"] for e in examples]), strict=True)
         for ids, words in windows
     ]
-    collator = transformers.DataCollatorForTokenClassification(tokenizer)
+    collator = DataCollatorForTokenClassification(tokenizer)
     trainer = _trained(model, rows, collator, setup, seed=seed, scratch=scratch)
 
     def tags(examples: Sequence[Record]) -> list[list[str]]:
@@ -59,11 +69,11 @@ def trained_tagger(
 
 def trained_classifier(
     examples: Sequence[Record], setup: Setup, *, positions: str, seed: int, scratch: Path
-) -> Callable[[Sequence[Record]], list[Any]]:
+) -> Callable[[Sequence[Record]], list[float]]:
     """A function from examples to their labels, or to scores if the labels are floats. Long texts are cut."""
     labels = [example["label"] for example in examples]
     outputs = 1 if isinstance(labels[0], float) else max(2, max(labels) + 1)
-    model, tokenizer = _pretrained(transformers.AutoModelForSequenceClassification, setup, outputs, positions, seed)
+    model, tokenizer = _pretrained(AutoModelForSequenceClassification, setup, outputs, positions, seed)
 
     def encoded(examples: Sequence[Record]) -> list[Record]:
         columns = map(list, zip(*(example["texts"] for example in examples), strict=True))
@@ -73,7 +83,7 @@ def trained_classifier(
         return [dict(zip(batch, values, strict=True)) for values in zip(*batch.values(), strict=True)]
 
     rows = [row | {"label": label} for row, label in zip(encoded(examples), labels, strict=True)]
-    trainer = _trained(model, rows, transformers.DataCollatorWithPadding(tokenizer), setup, seed=seed, scratch=scratch)
+    trainer = _trained(model, rows, DataCollatorWithPadding(tokenizer), setup, seed=seed, scratch=scratch)
     return lambda examples: [(s[0] if outputs == 1 else s.argmax()).item() for s in _scores(trainer, encoded(examples))]
 
 
@@ -83,18 +93,24 @@ def _segments(texts: Sequence[int | None]) -> list[int]:
 
 
 @lru_cache(maxsize=1)
-def _tokenizer(encoder: str) -> Any:
+def _tokenizer(encoder: str) -> PreTrainedTokenizerBase:
     return transformers.AutoTokenizer.from_pretrained(encoder)
 
 
-def _pretrained(kind: Any, setup: Setup, labels: int, positions: str, seed: int) -> tuple[Any, Any]:
+def _pretrained(
+    kind: _Classifier,
+    setup: Setup,
+    labels: int,
+    positions: str,
+    seed: int,
+) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
     transformers.set_seed(seed)
     if setup.encoder == TINY_ENCODER:
         encoder, tokenizer = tiny_encoder()
         encoder.config.num_labels = labels
         model = kind.from_config(encoder.config)
     else:
-        layers = {"num_hidden_layers": setup.encoder_layers} if setup.encoder_layers else {}
+        layers: Record = {"num_hidden_layers": setup.encoder_layers} if setup.encoder_layers else {}
         with fetching_encoder(setup.encoder), quietly():
             tokenizer = _tokenizer(setup.encoder)
             model = kind.from_pretrained(setup.encoder, num_labels=labels, dtype=torch.float32, **layers)
@@ -103,7 +119,15 @@ def _pretrained(kind: Any, setup: Setup, labels: int, positions: str, seed: int)
     return (model if positions == "kept" else set_positions(model, positions)), tokenizer
 
 
-def _trained(model: Any, rows: list[Record], collator: Any, setup: Setup, *, seed: int, scratch: Path) -> Any:
+def _trained(
+    model: PreTrainedModel,
+    rows: list[Record],
+    collator: DataCollatorWithPadding | DataCollatorForTokenClassification,
+    setup: Setup,
+    *,
+    seed: int,
+    scratch: Path,
+) -> Trainer:
     arguments = transformers.TrainingArguments(
         output_dir=str(scratch),
         num_train_epochs=setup.epochs,
@@ -122,14 +146,14 @@ def _trained(model: Any, rows: list[Record], collator: Any, setup: Setup, *, see
     seen = chain([collator.tokenizer.pad_token_id], *(row["input_ids"] for row in rows))
     with only_seen_subwords(model.to(arguments.device), seen):
         optimizers = _optimizer(model, setup), None
-        trainer = transformers.Trainer(model, arguments, collator, Dataset.from_list(rows), optimizers=optimizers)
+        trainer = Trainer(model, arguments, collator, Dataset.from_list(rows), optimizers=optimizers)
         trainer.remove_callback(transformers.PrinterCallback)
         trainer.train()
     arguments.train_sampling_strategy = "sequential"  # grouping by length would reorder predictions too
     return trainer
 
 
-def _optimizer(model: Any, setup: Setup) -> torch.optim.Optimizer:
+def _optimizer(model: PreTrainedModel, setup: Setup) -> torch.optim.Optimizer:
     own = {id(weight) for weight in model.base_model.parameters()}
     groups = [
         {"params": [w for w in model.parameters() if w.requires_grad and (id(w) in own) == in_encoder], "lr": rate}
@@ -138,7 +162,7 @@ def _optimizer(model: Any, setup: Setup) -> torch.optim.Optimizer:
     return torch.optim.AdamW(groups, weight_decay=0.0, fused=True)
 
 
-def _scores(trainer: Any, rows: list[Record]) -> list[np.ndarray]:
+def _scores(trainer: Trainer, rows: list[Record]) -> list[np.ndarray]:
     order = np.argsort([len(row["input_ids"]) for row in rows], kind="stable")
     predictions = trainer.predict(Dataset.from_list([rows[place] for place in order])).predictions
     return list(predictions[np.argsort(order)])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import Any
+from typing import TypeVar
 
 from scipy.stats import spearmanr
 
@@ -17,8 +17,10 @@ try:
 except ImportError as error:
     raise IWRKDError('this needs scikit-learn and seqeval: install iwrkd with the extra "experiments"') from error
 
+Label = TypeVar("Label")
 
-def label_score(metric: str, gold: Sequence[Any], found: Sequence[Any]) -> float:
+
+def label_score(metric: str, gold: Sequence[float], found: Sequence[float]) -> float:
     """`accuracy`, `f1` of the label 1, `matthews` or `spearman`. A constant answer correlates 0."""
     if metric in ("matthews", "spearman") and (len(set(found)) < 2 or len(set(gold)) < 2):
         return 0.0
@@ -36,5 +38,5 @@ def tag_f1(task: str, gold: Sequence[Sequence[str]], found: Sequence[Sequence[st
     return 100 * float(f1_score(list(chain(*gold)), list(chain(*found)), average="micro"))
 
 
-def majority(labels: Iterable[Any]) -> Any:
+def majority(labels: Iterable[Label]) -> Label:
     return Counter(labels).most_common(1)[0][0]

@@ -8,7 +8,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from matplotlib.figure import Figure
 
 from ...analysis.plots import COLOURS, new_figure
 from ..markdown import Section, correlation, table, with_spread
@@ -125,7 +127,7 @@ def _task_sections(profile: str, rows: Sequence[Record], ratios: dict[str, float
         yield from sorted(details)
 
 
-def _figure(name: str, points: dict[str, tuple[float, float]]) -> Any:
+def _figure(name: str, points: dict[str, tuple[float, float]]) -> Figure:
     figure, (axes,) = new_figure(6, 3.8)
     axes.scatter(*zip(*points.values(), strict=True), color=COLOURS[0])
     for number, (code, point) in enumerate(points.items()):

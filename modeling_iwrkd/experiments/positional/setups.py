@@ -7,10 +7,11 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...model.errors import IWRKDError
 from ..grid import Choice
+from ..results import Record
 
 GRID = tomllib.loads(files(__package__).joinpath("grid.toml").read_text(encoding="utf-8"))
 TASKS = {"parsing": ("uas", "las"), "pos": ("f1",), "ner": ("f1",), "xnli": ("accuracy",), "pawsx": ("accuracy",)}
@@ -51,7 +52,7 @@ class Setup:
     longest: int
 
 
-def entries(choice: Choice, task: str, within: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
+def entries(choice: Choice, task: str, within: str = "") -> Iterator[tuple[str, Record]]:
     """Each part of the chosen profile that has `task`, and the values of that task, or of one `within` it."""
     for name in GRID["profiles"].get(choice.profile, [choice.profile]):
         if task in (part := GRID["parts"][name]):
@@ -59,14 +60,14 @@ def entries(choice: Choice, task: str, within: str = "") -> Iterator[tuple[str, 
             yield name, values | {"seeds": choice.seeds or values["seeds"]}
 
 
-def setup_of(values: Mapping[str, Any], language: str) -> Setup:
+def setup_of(values: Record, language: str) -> Setup:
     own = {key: values[key] for key in GRID["defaults"]}
     own["encoder"] = own["encoder"] or LANGUAGES[language].encoder
     return Setup(**own)
 
 
-def _checked(given: Mapping[str, str]) -> dict[str, Any]:
-    values: dict[str, Any] = {}
+def _checked(given: Mapping[str, str]) -> Record:
+    values: Record = {}
     for key, text in given.items():
         if key not in GRID["defaults"]:
             raise IWRKDError(f"this experiment has no setting {key!r}; it takes {', '.join(GRID['defaults'])}")

@@ -7,9 +7,9 @@ import os
 import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from datasets import load_dataset
+from datasets import Dataset, load_dataset
 
 from ...conllu.lines import read_lines, source_of
 from ...model.errors import InputError, IWRKDError
@@ -84,7 +84,7 @@ def labelled_texts(path: Path, *, columns: Sequence[str | int], labels: Sequence
     return examples
 
 
-def hub_split(repository: str, name: str | None, split: str) -> Any:
+def hub_split(repository: str, name: str | None, split: str) -> Dataset:
     try:
         return load_dataset(repository, name, split=split)
     except Exception as error:

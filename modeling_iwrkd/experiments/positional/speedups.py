@@ -4,20 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import cast
 
 import torch
 from torch import nn
+from transformers import PreTrainedModel
 
 
 @contextmanager
-def only_seen_subwords(encoder: Any, ids: Iterable[int]) -> Iterator[None]:
+def only_seen_subwords(encoder: PreTrainedModel, ids: Iterable[int]) -> Iterator[None]:
     """Inside, `encoder` has embeddings for `ids` alone. They go back into its whole table afterwards.
 
     Without weight decay, Adam never moves the other rows, so the result is the same. On a CPU, going over them takes a
     large share of each step.
     """
-    whole = encoder.get_input_embeddings()
+    whole = cast(nn.Embedding, encoder.get_input_embeddings())
     seen = torch.tensor(sorted(set(ids)), device=whole.weight.device)
     part = nn.Embedding.from_pretrained(whole.weight.detach()[seen], freeze=not whole.weight.requires_grad)
     places = torch.full((whole.num_embeddings,), -1, device=seen.device)  # another subword is then an error
