@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from modeling_iwrkd.data.outputs import whole_file
+from filelock import FileLock
+
+from modeling_iwrkd import Tree
+from modeling_iwrkd.data.outputs import cache_folder, whole_file
+from modeling_iwrkd.evaluation.attachment import attachment_scores, running_words
 from modeling_iwrkd.experiments.languages import LANGUAGES
 from modeling_iwrkd.training.corpus import Corpus, read_trees
+from modeling_iwrkd.training.sampling import Row
 from modeling_iwrkd.training.settings import settings_for
 from modeling_iwrkd.training.trainer import training_precision
 from modeling_iwrkd.training.vector_cache import VectorCache
@@ -43,7 +48,24 @@ def read_results(name: str) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-def write_results(name: str, rows: Sequence[dict[str, Any]]) -> None:
+def add_result(name: str, row: Mapping[str, object]) -> None:
+    """Prints a row and adds it to a result file, which several processes may be writing."""
+    print(dict(row), flush=True)
+    with FileLock(cache_folder("locks") / name):
+        write_results(name, [*read_results(name), row])
+
+
+def measured(gold: Sequence[Row], trees: Sequence[Tree]) -> dict[str, float]:
+    """`upos`, `uas` and `las`; the number of `words`; and how many arcs are `sure`, at 0.9, and `sure_right`."""
+    found = [vars(tree) for tree in trees]
+    scores = attachment_scores(gold, found)
+    confidences = [confidence for tree in trees for confidence in tree.confidences]
+    triples = zip(running_words(gold), running_words(found), confidences, strict=True)
+    sure = [(wanted.head, wanted.relation) == (own.head, own.relation) for wanted, own, odds in triples if odds >= 0.9]
+    return {key: scores[key] for key in ("words", "upos", "uas", "las")} | {"sure": len(sure), "sure_right": sum(sure)}
+
+
+def write_results(name: str, rows: Sequence[Mapping[str, object]]) -> None:
     lines = [list(rows[0]), *([f"{v:.2f}" if isinstance(v, float) else str(v) for v in row.values()] for row in rows)]
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(lines)

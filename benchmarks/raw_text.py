@@ -1,28 +1,68 @@
-"""Scores the default model on a treebank's test split from raw text: python benchmarks/raw_text.py en_ewt
+"""Scores the default model from running text, on whole test files: python benchmarks/raw_text.py [TREEBANK ...]
 
-The text is the split's own, with a blank line where a paragraph or a document starts.
+The text is the file's own, with a blank line where a paragraph or a document starts. `iwrkd parse` gets no --language.
+The scores are the official scorer's F1, and `errors` are those that the official validator finds up to level 3; both
+come with `pip install udtools`. Writes `model_cards/results/raw-text.csv`, and goes on from what that file has.
 """
 
 from __future__ import annotations
 
+import re
+import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
-from modeling_iwrkd.cli.main import main
+from languages import TREEBANKS, add_result, read_results
+
+from modeling_iwrkd.cli.main import main as iwrkd
+from modeling_iwrkd.conllu.sentence import Sentence
 from modeling_iwrkd.data.treebanks import read_split
 
+TWELVE = [TREEBANKS[code] for code in "en fr de es pt ru fi cs id ko zh ja".split()]
+ROWS = ("Sentences", "Tokens", "Words", "UPOS", "UFeats", "Lemmas", "UAS", "LAS", "MLAS", "BLEX")
 
-def raw_text(name: str) -> str:
+_UNSPACED = ("zh", "ja", "lzh", "yue")
+
+
+def running_text(name: str, sentences: Sequence[Sentence]) -> str:
+    gap = "" if name.partition("_")[0] in _UNSPACED else " "
     return "".join(
-        ("\n\n" if any(comment.startswith(("# newpar", "# newdoc")) for comment in sentence.comments) else " ")
-        + (sentence.comment("text") or "")
-        for sentence in read_split(name, wanted=["test"]).sentences
+        ("\n\n" if any(comment.startswith(("# newpar", "# newdoc")) for comment in sentence.comments) else gap)
+        + (sentence.comment("text") or " ".join(sentence.words))
+        for sentence in sentences
+    )
+
+
+def official(tool: str, *arguments: object) -> subprocess.CompletedProcess[str]:
+    return subprocess.run([Path(sys.executable).with_name(tool), *map(str, arguments)], capture_output=True, text=True)
+
+
+def validator_errors(path: Path) -> list[str]:
+    """The validator's lines about errors, without its warnings."""
+    done = official("udvalidate", "--lang", "ud", "--level", "3", "--max-err", "0", path)
+    lines = [line for line in (done.stdout + done.stderr).splitlines() if re.search(r"\[L\d (?!WARNING)", line, re.I)]
+    return lines or [done.stderr] * bool(done.returncode)
+
+
+def measure(name: str, folder: Path) -> dict[str, object]:
+    sentences = read_split(name, wanted=["test"]).sentences
+    gold, text, parsed = folder / "gold.conllu", folder / "test.txt", folder / "parsed.conllu"
+    gold.write_text("".join(sentence.to_conllu() for sentence in sentences), encoding="utf-8")
+    text.write_text(running_text(name, sentences), encoding="utf-8")
+    if iwrkd(["parse", str(text), "--format", "text", "--output", str(parsed)]):
+        raise SystemExit(1)
+    scored = official("udeval", "--verbose", gold, parsed)
+    scored.check_returncode()
+    f1 = {cells[0].strip(): cells[3] for line in scored.stdout.splitlines() if len(cells := line.split("|")) > 3}
+    return (
+        {"treebank": name} | {row.lower(): float(f1[row]) for row in ROWS} | {"errors": len(validator_errors(parsed))}
     )
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        text, parsed = Path(folder) / "test.txt", str(Path(folder) / "parsed.conllu")
-        text.write_text(raw_text(sys.argv[1]), encoding="utf-8")
-        sys.exit(main(["parse", str(text), "--output", parsed]) or main(["evaluate", sys.argv[1], parsed, "--align"]))
+    for treebank in sys.argv[1:] or [*TWELVE, "he_iahltwiki"]:
+        if treebank not in {row["treebank"] for row in read_results("raw-text.csv")}:
+            with tempfile.TemporaryDirectory() as scratch:
+                add_result("raw-text.csv", measure(treebank, Path(scratch)))
