@@ -10,8 +10,8 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator, Sequence
 
-from languages import add_result, measured, read_results
-from unseen_languages import adapted, encoded_trees, random_trees, twin, unseen, word_list
+from languages import add_result, encoded_trees, measured, read_results
+from unseen_languages import adapted, random_trees, twin, unseen, word_list
 
 from modeling_iwrkd import IWRKDForDependencyParsing as Parser
 from modeling_iwrkd import load_parser

@@ -6,18 +6,17 @@ import csv
 import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
+import torch
 from filelock import FileLock
 
+from modeling_iwrkd import IWRKDForDependencyParsing as Parser
 from modeling_iwrkd import Tree
 from modeling_iwrkd.data.outputs import cache_folder, whole_file
 from modeling_iwrkd.evaluation.attachment import attachment_scores, running_words
 from modeling_iwrkd.experiments.languages import LANGUAGES
 from modeling_iwrkd.training.corpus import Corpus, read_trees
 from modeling_iwrkd.training.sampling import Row
-from modeling_iwrkd.training.settings import settings_for
-from modeling_iwrkd.training.trainer import training_precision
 from modeling_iwrkd.training.vector_cache import VectorCache
 
 RESULTS = Path(__file__).parent.parent / "model_cards" / "results"
@@ -34,10 +33,13 @@ def dev_split(language: str) -> str:
     return LANGUAGES[language].text if language in LANGUAGES else f"{TREEBANKS[language]}:dev"
 
 
-def test_split(model: Any, language: str) -> Corpus:
-    """A language's test trees with their word vectors, computed once for each encoder, in bfloat16 if it is fast."""
-    cache = VectorCache(model, precision=training_precision(settings_for("direct", "cpu")))
-    return read_trees(TREEBANKS[language], wanted=["test"]).encoded(cache)
+def test_split(model: Parser, language: str) -> Corpus:
+    return encoded_trees(model, TREEBANKS[language])
+
+
+def encoded_trees(model: Parser, selection: str) -> Corpus:
+    """Gold trees, by default of the test split, with the int8 vectors that `iwrkd parse` would compute."""
+    return read_trees(selection, wanted=["test"], morphology=True).encoded(VectorCache(model, precision=torch.int8))
 
 
 def read_results(name: str) -> list[dict[str, str]]:

@@ -13,9 +13,9 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from languages import add_result, measured, read_results
+from languages import add_result, encoded_trees, measured, read_results
 from peers.udpipe_peer import udpipe_trees
-from unseen_languages import adapted, encoded_trees, random_trees, twin, unseen, word_list
+from unseen_languages import adapted, random_trees, twin, unseen, word_list
 
 from modeling_iwrkd import IWRKDForDependencyParsing as Parser
 from modeling_iwrkd import Tree, load_parser

@@ -11,16 +11,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import torch
-
 from modeling_iwrkd import IWRKDForDependencyParsing as Parser
 from modeling_iwrkd.model.lexicon import Entry, Lexicon, folded
 from modeling_iwrkd.training.adaptation.material import Material
 from modeling_iwrkd.training.adaptation.run import adapt_settings, encode
 from modeling_iwrkd.training.adaptation.stages import Adapter
-from modeling_iwrkd.training.corpus import Corpus, read_trees, relations_in
+from modeling_iwrkd.training.corpus import Corpus, relations_in
 from modeling_iwrkd.training.sampling import Row
-from modeling_iwrkd.training.vector_cache import VectorCache
 
 LISTED_FORMS = 200
 
@@ -34,11 +31,6 @@ def unseen() -> dict[str, dict[str, str]]:
             | {part: str(folder / row[f"{part} file"]) for part in ("pool", "test")}
             for row in csv.DictReader(file, delimiter="\t")
         }
-
-
-def encoded_trees(model: Parser, selection: str) -> Corpus:
-    """Gold trees with the int8 vectors that `iwrkd parse` would compute."""
-    return read_trees(selection, wanted=["test"], morphology=True).encoded(VectorCache(model, precision=torch.int8))
 
 
 def word_list(pool: Sequence[Row]) -> Lexicon:

@@ -76,9 +76,9 @@ class ArcHead(Head):
         for row, (request, tree) in enumerate(zip(batch.requests, batch.trees, strict=True)):
             doubt, chosen = self._doubt(batch, row), np.array(tree.heads)
             head_odds = _chances(tables[row][1:] / (self.config.arc_temperature * doubt), chosen)
-            relations = np.array([ids.get(name, 0) for name in tree.relations])
+            relations = np.array([ids.get(name, -1) for name in tree.relations])
             logits = scores[row, : len(chosen)] / (self.config.relation_temperature * doubt)
-            relation_odds = np.where(chosen == 0, 1.0, _chances(logits, relations))
+            relation_odds = np.where(chosen == 0, 1.0, _chances(logits, relations) * (relations >= 0))
             confidences = np.where([head is None for head in request.heads], head_odds, 1.0)
             confidences *= np.where([name is None for name in request.relations], relation_odds, 1.0)
             tree.confidences = confidences.astype(np.float64).round(4).tolist()

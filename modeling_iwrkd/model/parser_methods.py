@@ -37,7 +37,7 @@ class ParserMethods:
         Args:
             upos: Tags for each sentence. Those that are left out, None or `_` come from the model's tagger.
             heads: Heads to keep, with None where the parser decides. It finds the best tree around them.
-            relations: Relations to keep, in the same way. So for `lemmas` and `features`.
+            relations: Relations to keep, in the same way. So for `lemmas`, and for `features`, where `_` means none.
             batch_size: The most sentences in one batch. Batches are bounded in subwords as well.
             lexicon: The path of a word list. A listed form gets one of its listed tags, and its listed lemma.
             language: A code or an English name. It changes no tree; it tells the model whether it knows the language.

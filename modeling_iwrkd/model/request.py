@@ -122,6 +122,6 @@ def _checked_cell(column: str, cell: object, word: int) -> object:
             raise IWRKDError(f"word {word}: {excerpt(str(cell))} is not a UPOS tag ({' '.join(UPOS)})") from None
     if not isinstance(cell, str) or any(mark in cell for mark in "\t\r\n" + " " * (column != "lemmas")):
         raise IWRKDError(f"word {word}: {excerpt(str(cell))} cannot stand in {column}; give a plain string, or None")
-    if cell in ("_", ""):
+    if cell == "" or (cell == "_" and column != "features"):
         return None
     return cell.lower() if column == "relations" and cell.isupper() else cell
