@@ -1,4 +1,6 @@
+import gc
 import os
+from fnmatch import fnmatch
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -22,6 +24,33 @@ settings.load_profile("seeded")
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # for tests that import ONNX Runtime themselves
 
 SMALL = {"lstm_layers": 1, "lstm_size": 8, "arc_size": 8, "relation_size": 8, "order_size": 8, "tagger_size": 8}
+
+SLOW_FIXTURES = {"bundled", "ud", "grid"}
+"""The downloaded encoder, real treebanks and a whole experiment."""
+
+SLOW_TESTS = """
+    test_cross_lingual.py::test_*_kill*  test_positional_study.py::test_the_smoke_grids_*
+    test_positional_study.py::test_the_paper_profile_reads_*
+    test_docs.py::test_the_committed_report_*  test_adaptation.py::test_the_guides_*
+    test_limits_and_output.py::test_a_sentence_of_1000_*  test_limits_and_output.py::test_a_line_of_100_mb_*
+    test_limits_and_output.py::test_training_on_a_full_disk_*  test_limits_and_output.py::test_an_interrupted_run_*
+    test_onnx.py::test_a_model_on_the_hub_*  test_scale.py::test_only_a_few_chunks_*  test_scale.py::test_workers_*
+    test_scale.py::test_two_ranks_*  test_scale.py::test_the_streaming_example_*
+""".split()
+"""Beside those that carry the marker themselves. Most start processes that import torch."""
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        name = f"{item.path.name}::{item.name}"
+        if SLOW_FIXTURES.intersection(item.fixturenames) or any(fnmatch(name, pattern) for pattern in SLOW_TESTS):
+            item.add_marker(pytest.mark.slow)
+
+
+def pytest_collection_finish():
+    # Every `Trainer.train` collects garbage, which would otherwise go through all the imported modules each time.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -57,6 +86,7 @@ def hub(tmp_path, monkeypatch):
         for name, value in (settings | {"HF_HUB_DISABLE_TELEMETRY": True}).items():
             monkeypatch.setattr(huggingface_hub.constants, name, value)
         monkeypatch.setattr(huggingface_hub.hf_api.api, "endpoint", server.url)
+        monkeypatch.setattr("transformers.utils.hub._hf_api", None)
         yield server
 
 

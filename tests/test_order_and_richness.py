@@ -1,6 +1,8 @@
 import csv
 import json
 import os
+import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +10,8 @@ import pytest
 from support import ROOT
 from toy import write_conllu
 
+from modeling_iwrkd.data.treebanks import is_at_hand
+from modeling_iwrkd.experiments.languages import LANGUAGES as TREEBANKS
 from modeling_iwrkd.experiments.positional.setups import LANGUAGES
 
 CAT = {"words": ["the", "cat", "sleeps"], "upos": ["DET", "NOUN", "VERB"]}
@@ -54,13 +58,24 @@ def test_a_model_shows_its_teachers_order_or_its_students(iwrkd, toy, trained, t
     )
 
 
-def test_distances_from_english_correlate_with_the_papers():
-    with (ROOT / "model_cards" / "results" / "cross-lingual-order.csv").open() as file:
-        rows = [row for row in csv.DictReader(file) if (row["profile"], row["predictor"]) == ("cpu", "gold")]
-    shares = {row["language"]: np.array(row["left_shares"].split(), dtype=float) for row in rows}
+def test_distances_from_english_on_real_treebanks_correlate_with_the_papers(iwrkd, ud):
     with (ROOT / "modeling_iwrkd" / "experiments" / "cross_lingual" / "paper.csv").open() as file:
-        pairs = [(float(r["distance"]), abs(shares[r["language"]] - shares["en"]).mean()) for r in csv.DictReader(file)]
-    assert len(pairs) == 31 and np.corrcoef(np.transpose(pairs))[0, 1] >= 0.93
+        published = {row["language"]: float(row["distance"]) for row in csv.DictReader(file)}
+    if not all(is_at_hand(language.test.partition(":")[0]) for language in TREEBANKS.values()):
+        pytest.skip("IWRKD_DATA lacks some of the paper's treebanks")
+    found = [
+        json.loads(iwrkd("order", "en_ewt:test[:500]", f"{TREEBANKS[code].test}[:500]", "--json").out)["distance"]
+        for code in published
+    ]
+    assert len(found) == 31 and np.corrcoef(found, list(published.values()))[0, 1] >= 0.9
+    assert np.mean(found) == pytest.approx(np.mean(list(published.values())), abs=0.03)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow only Unicode names")
+def test_a_file_whose_name_is_not_utf8_is_plotted(iwrkd, toy, tmp_path):
+    path = shutil.copy(toy.dev, tmp_path / os.fsdecode(b"caf\xe9.conllu"))
+    assert iwrkd("order", path, "--output", tmp_path / "plot.svg").status == 0
+    assert "caf\ufffd.conllu" in (tmp_path / "plot.svg").read_text(encoding="utf-8")
 
 
 def test_the_breakdown_counts_each_arc_in_its_groups(iwrkd, tmp_path):
@@ -90,6 +105,7 @@ def test_ttr_segments_chinese_and_refuses_an_empty_file(iwrkd, tmp_path):
     assert "has no words" in iwrkd("ttr", tmp_path / "empty.txt").err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", [code for code in LANGUAGES if code != "zh"])
 def test_ttr_on_flores_is_the_papers(iwrkd, code):
     files = sorted(Path(os.environ.get("IWRKD_DATA", "no such folder")).glob(f"flores/*/{LANGUAGES[code].flores}.*"))

@@ -61,12 +61,12 @@ def test_save_and_load_change_no_probability(teacher, tmp_path):
     assert PosOrderTeacher.from_pretrained(tmp_path).right_probabilities(rows) == teacher.right_probabilities(rows)
 
 
-def test_distillation_moves_the_students_order_toward_the_teachers(teacher, new_parser, tmp_path):
+def test_distillation_at_the_papers_weight_moves_the_students_order_toward_the_teachers(teacher, new_parser, tmp_path):
     source = Dataset.from_list(toy_rows(64))
     distilled = with_order_labels(source, teacher)
 
     def distance_after_training(data):
-        model = new_parser(order_weight=1.0, dropout=0.0, word_dropout=0.0, tag_dropout=0.0)
+        model = new_parser(order_weight=0.001, dropout=0.0, word_dropout=0.0, tag_dropout=0.0)
         arguments = TrainingArguments(
             tmp_path, max_steps=80, learning_rate=2e-2, remove_unused_columns=False, use_cpu=True, save_strategy="no"
         )

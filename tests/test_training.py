@@ -8,7 +8,7 @@ import pytest
 import torch
 import transformers
 from safetensors.torch import load_file
-from support import ROOT, run_process
+from support import ROOT, official_scores, run_process
 from toy import toy_rows, write_conllu
 
 from modeling_iwrkd import IWRKDConfig, load_parser
@@ -31,7 +31,7 @@ def test_a_smoke_run_learns_its_language(parser):
 
 
 @pytest.mark.parametrize("recipe", TABLE["recipes"])
-@pytest.mark.parametrize("encoder_training", ["frozen", "full"])
+@pytest.mark.parametrize("encoder_training", ["frozen", pytest.param("full", marks=pytest.mark.slow)])
 def test_every_recipe_trains(iwrkd, toy, tmp_path, recipe, encoder_training):
     settings = ["--set", f"encoder_training={encoder_training}", "--set", "max_steps=4"]
     target = toy.target_gold if recipe == "subtree-ewr" else toy.target
@@ -77,6 +77,7 @@ def test_a_run_can_start_from_a_parser_and_hold_its_encoder(iwrkd, toy, encoder_
     assert [source["name"] for source in second.config.provenance["sources"]] == ["target-gold.conllu", "xx_toy"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recipe", ["iwr-kd", "guided"])
 def test_scrambling_the_targets_heads_changes_nothing(iwrkd, toy, tmp_path, recipe):
     rng, rows = random.Random(0), toy_rows(40, head_final=True)
@@ -134,6 +135,7 @@ run(sys.argv[3:])
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs SIGKILL")
 @pytest.mark.parametrize(
     ("recipe", "kills"),
@@ -207,7 +209,8 @@ run(sys.argv[2:])
 """
 
 
-def test_two_processes_under_torchrun_train_as_one(toy, tmp_path):
+@pytest.mark.slow
+def test_two_processes_under_torchrun_train_as_one(iwrkd, toy, tmp_path):
     (tmp_path / "reporting.py").write_text(REPORTING_RUN)
     launcher = [
         sys.executable,
@@ -230,9 +233,14 @@ def test_two_processes_under_torchrun_train_as_one(toy, tmp_path):
     assert first["seen"] != second["seen"]
     torch.testing.assert_close(first["weights"], second["weights"], atol=0, rtol=0)
     assert done.stdout.count("LAS") == 1
-    assert load_parser(tmp_path / "out").parse([["a", "cat"]])[0].heads in ([2, 0], [0, 1])
+    iwrkd("parse", toy.dev, "--model", tmp_path / "out", "--backend", "torch", "--output", tmp_path / "dev.conllu")
+    las = official_scores(toy.dev, tmp_path / "dev.conllu")["las"]
+    assert float(done.stdout.split()[-1]) == pytest.approx(las, abs=0.01)  # the saved model is the one that was scored
+    iwrkd(*arguments[:-1], tmp_path / "alone")
+    assert las > load_parser(tmp_path / "alone").config.provenance["results"][0]["las"] - 10 > 20
 
 
+@pytest.mark.slow
 def test_the_script_runs_under_accelerate(toy, tmp_path):
     launcher = [sys.executable, "-m", "accelerate.commands.launch", "--cpu", "--num_processes", 1]
     done = run_process(

@@ -18,7 +18,7 @@ def export(options: Namespace) -> None:
         Path(options.output),
         compact=options.compact,
         onnx=options.onnx,
-        licence=getattr(options, "licence", None),
+        licence=options.licence,
     )
 
 
@@ -27,9 +27,7 @@ def push(options: Namespace) -> None:
 
     model = load_model(options.model)
     try:
-        commit = model.push_to_hub(
-            options.repo_id, private=options.private or None, license=getattr(options, "licence", None)
-        )
+        commit = model.push_to_hub(options.repo_id, private=options.private or None, license=options.licence)
     except IWRKDError:
         raise
     except Exception as error:

@@ -144,7 +144,7 @@ def _training_data(facts: Provenance) -> Iterator[str]:
     lexicons = [f"{text(lexicon['name'])} ({lexicon['forms']} forms)" for lexicon in facts.get("lexicons", [])]
     if rows or lexicons:
         yield "## Training data and credits"
-    if tested := sorted({row[0] for row in rows if row[1] == "test"}):
+    if tested := sorted({str(row[0]) for row in rows if row[1] == "test"}):
         names = ", ".join(map(text, tested))
         yield f"**Do not score this model on the test splits of these treebanks, as it learned from them:** {names}."
     if rows:

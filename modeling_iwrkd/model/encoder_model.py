@@ -85,8 +85,7 @@ class EncoderModel(CheckedModel):
             name = config.encoder_name = os.path.abspath(encoder) if os.path.isdir(encoder) else str(encoder)
             with fetching_encoder(name):
                 shape = AutoConfig.from_pretrained(name, trust_remote_code=False)
-                tokenizer = tokenizer or AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-                _check_vocabulary(tokenizer)
+                tokenizer = tokenizer or _stored_tokenizer(name)
             if encoder_layers > shape.num_hidden_layers:
                 raise IWRKDError(f"encoder_layers is {encoder_layers}, but {name} has {shape.num_hidden_layers}")
             shape.num_hidden_layers = encoder_layers or shape.num_hidden_layers
@@ -177,8 +176,8 @@ class EncoderModel(CheckedModel):
         return fingerprint({key: value for key, value in self.state_dict().items() if not key.startswith("encoder.")})
 
     def _loaded_tokenizer(self) -> PreTrainedTokenizerFast:
-        name, options = self._origin or (None, {})
-        load = partial(AutoTokenizer.from_pretrained, config=self.encoder.config)
+        name, options = self._origin or (self.name_or_path, {})
+        load = partial(_stored_tokenizer, config=self.encoder.config)
         if self.stored_file("tokenizer.json") is not None:
             try:
                 return load(name, **options)
@@ -187,7 +186,7 @@ class EncoderModel(CheckedModel):
         if self.config.encoder_name is None:
             raise CheckpointError(f"{name}: tokenizer.json is missing; copy or download it again")
         with fetching_encoder(self.config.encoder_name):
-            return _check_vocabulary(load(self.config.encoder_name, **_hub_options(options)))
+            return load(self.config.encoder_name, **_hub_options(options))
 
     def _attach(self, encoder: PreTrainedModel) -> None:
         self.encoder = encoder.requires_grad_(False)
@@ -255,8 +254,9 @@ def _hub_options(options: Mapping[str, object]) -> HubOptions:
     return cast(HubOptions, {key: options[key] for key in HubOptions.__annotations__ if options.get(key)})
 
 
-def _check_vocabulary(tokenizer: PreTrainedTokenizerFast) -> PreTrainedTokenizerFast:
-    """Where it finds no files, transformers makes a tokenizer to which every word is unknown."""
+def _stored_tokenizer(name: str, **options: Any) -> PreTrainedTokenizerFast:
+    tokenizer = cast(PreTrainedTokenizerFast, AutoTokenizer.from_pretrained(name, trust_remote_code=False, **options))
+    # Where it finds no files, transformers makes a tokenizer to which every word is unknown.
     if tokenizer.vocab_size <= len(tokenizer.all_special_ids) + 1:
         raise FileNotFoundError("its tokenizer's files are missing")
     return tokenizer

@@ -39,7 +39,7 @@ def set_positions(model: Model, positions: str) -> Model:
         table.weight.requires_grad_(False)
         table.weight.grad = None
     elif before == "frozen":
-        table.weight.requires_grad_(encoder.get_input_embeddings().weight.requires_grad)
+        table.weight.requires_grad_(cast(nn.Embedding, encoder.get_input_embeddings()).weight.requires_grad)
     model.config.positions = positions
     return model
 

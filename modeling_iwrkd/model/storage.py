@@ -12,7 +12,7 @@ import threading
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import torch
 from torch import Tensor, nn
@@ -24,6 +24,7 @@ from .layers import initialise
 from .word_encoder import quietly
 
 Place = str | os.PathLike[str]
+_Report = Mapping[str, Collection[str]]
 
 WEIGHT_FILES = ("model.safetensors", "model.safetensors.index.json", "model-?????-of-?????.safetensors")
 
@@ -117,7 +118,7 @@ class CheckedModel(PreTrainedModel):
         options |= {"dtype": torch.float32, "ignore_mismatched_sizes": True, "output_loading_info": True}
         try:
             with quietly():
-                model, report = super().from_pretrained(name, *args, **options)  # type: ignore[misc]
+                model, report = cast(tuple[Self, _Report], super().from_pretrained(name, *args, **options))
         except CheckpointError as error:
             raise CheckpointError(f"{name}: {error}") from None
         except Exception as error:
@@ -185,7 +186,7 @@ class CheckedModel(PreTrainedModel):
         initialise(module)
 
 
-def _check_names_and_shapes(name: Place, report: Mapping[str, Collection[str]]) -> None:
+def _check_names_and_shapes(name: Place, report: _Report) -> None:
     faults = {
         "lacks the tensor": report["missing_keys"],
         "has the wrong shape, for its config, in": [mismatch[0] for mismatch in report["mismatched_keys"]],

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import reduce
-from typing import TypedDict, Unpack
+from typing import TypedDict, Unpack, cast
 
 import torch
 from torch import Tensor, nn
@@ -114,7 +114,7 @@ def quietly() -> Iterator[None]:
 
 def _without_pooler(encoder: PreTrainedModel) -> PreTrainedModel:
     if getattr(encoder, "pooler", None) is not None:  # unused parameters break distributed training
-        encoder.pooler = None
+        encoder.pooler = None  # type: ignore[assignment]
     return encoder
 
 
@@ -147,7 +147,7 @@ def subword_vectors(
 ) -> Tensor:
     """The mean of the top layers, or with none the normalised input embeddings. Shape: [windows, subwords, size]."""
     if not pooled_layers:
-        embeddings = encoder.get_input_embeddings()
+        embeddings = cast(nn.Embedding, encoder.get_input_embeddings())
         return nn.functional.layer_norm(embeddings(input_ids), embeddings.weight.shape[1:])
     output = encoder(input_ids=input_ids, attention_mask=attention_mask, output_hidden_states=pooled_layers > 1)
     if pooled_layers == 1:
