@@ -18,7 +18,7 @@ from modeling_iwrkd.cli.arguments import command_line
 PAGE = Path(__file__).with_name("api.md")
 
 _INTERNAL = frozenset(
-    "train score splitter batch_subwords evaluating inferring stored_file trained_fingerprint".split()
+    "train score splitter batch_subwords evaluating inferring stored_file trained_fingerprint network_outputs of name_relations".split()
 )
 """Members that PyTorch or our own back ends call, and users do not."""
 

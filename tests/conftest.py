@@ -29,7 +29,7 @@ SLOW_FIXTURES = {"bundled", "ud", "grid"}
 """The downloaded encoder, real treebanks and a whole experiment."""
 
 SLOW_TESTS = """
-    test_cross_lingual.py::test_*_kill*  test_positional_study.py::test_the_smoke_grids_*
+    test_cross_lingual.py::test_the_weights_profile_*  test_positional_study.py::test_the_smoke_grids_*
     test_positional_study.py::test_the_paper_profile_reads_*
     test_docs.py::test_the_committed_report_*  test_adaptation.py::test_the_guides_*
     test_limits_and_output.py::test_a_sentence_of_1000_*  test_limits_and_output.py::test_a_line_of_100_mb_*

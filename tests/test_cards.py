@@ -67,6 +67,12 @@ def test_users_names_stay_text_in_a_card(trained):
     assert r"| a\|b &lt;script&gt; --- license: mit \`\`\` \[x\](y) | train |" in card.text
 
 
+def test_export_takes_the_users_licence(iwrkd, trained, tmp_path):
+    done = iwrkd("export", "--model", trained, "--output", tmp_path / "out", "--licence", "cc-by-sa-4.0")
+    assert (done.status, done.err) == (0, "")
+    assert ModelCard.load(tmp_path / "out" / "README.md").data.license == "cc-by-sa-4.0"
+
+
 def test_a_card_that_a_person_edited_is_kept(iwrkd, trained, tmp_path):
     edited = shutil.copytree(trained, tmp_path / "edited")
     (edited / "README.md").write_text((trained / "README.md").read_text().replace("## Results", "Mine.\n\n## Results"))

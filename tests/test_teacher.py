@@ -61,6 +61,7 @@ def test_save_and_load_change_no_probability(teacher, tmp_path):
     assert PosOrderTeacher.from_pretrained(tmp_path).right_probabilities(rows) == teacher.right_probabilities(rows)
 
 
+@pytest.mark.slow
 def test_distillation_at_the_papers_weight_moves_the_students_order_toward_the_teachers(teacher, new_parser, tmp_path):
     source = Dataset.from_list(toy_rows(64))
     distilled = with_order_labels(source, teacher)

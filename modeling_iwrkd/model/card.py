@@ -82,9 +82,8 @@ def _summary(config: IWRKDConfig) -> Iterator[str]:
         yield f"It was adapted from {text(facts['adapted_from'])}."
     if facts.get("fine_tuned"):
         yield "Its weights were changed afterwards, in a way that this card does not know."
-    heads = {"arcs", *getattr(config, "heads", ()), *(["tags"] if config.tagger_size else [])}
-    yield f"It predicts {', '.join(column for head, column in _COLUMNS.items() if head in heads)}."
-    if not config.tagger_size:
+    yield f"It predicts {', '.join(column for head, column in _COLUMNS.items() if head in config.heads)}."
+    if "tags" not in config.heads:
         yield "It has no tagger."
     if not config.stores_encoder:
         yield "The checkpoint holds only the trained tensors; the encoder is downloaded on first use."
@@ -92,7 +91,7 @@ def _summary(config: IWRKDConfig) -> Iterator[str]:
 
 def _usage(config: IWRKDConfig, name: str) -> str:
     facts = config.provenance
-    if config.tagger_size:
+    if "tags" in config.heads:
         example = facts.get("example") or ("Your text." if facts.get("language") else "She sees him.")
         language = f", language={literal(facts['language'])}" if facts.get("language") else ""
         use = f"document = model.annotate({literal(example)}{language})\nprint(document.to_conllu())"

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any, Self, cast
 
 import torch
 from torch import Tensor
-from transformers import AutoConfig, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerFast
-from transformers.utils import cached_file
+from transformers import AutoConfig, PreTrainedModel, PreTrainedTokenizerFast
 
 from .card import write_card
 from .configuration_iwrkd import IWRKDConfig
@@ -21,10 +19,10 @@ from .devices import is_out_of_memory
 from .encoding import SubwordSplitter
 from .errors import CheckpointError, IWRKDError
 from .layers import LowRankUpdate
+from .origin import Origin, stored_tokenizer
 from .positions import set_positions, zero_positions
 from .storage import CheckedModel, Place, fingerprint
 from .word_encoder import (
-    HubOptions,
     config_of_encoder,
     fetching_encoder,
     low_rank_updates,
@@ -51,7 +49,7 @@ class EncoderModel(CheckedModel):
         super().__init__(config)
         self._tokenizer: PreTrainedTokenizerFast | None = None
         self._splitter: SubwordSplitter | None = None
-        self._origin: tuple[str, dict[str, Any]] | None = None
+        self._origin: Origin | None = None
         if encoder is None and not loading:
             config.stores_encoder = True  # these weights are nobody else's
         encoder = new_encoder(config) if encoder is None else encoder
@@ -85,7 +83,7 @@ class EncoderModel(CheckedModel):
             name = config.encoder_name = os.path.abspath(encoder) if os.path.isdir(encoder) else str(encoder)
             with fetching_encoder(name):
                 shape = AutoConfig.from_pretrained(name, trust_remote_code=False)
-                tokenizer = tokenizer or _stored_tokenizer(name)
+                tokenizer = tokenizer or stored_tokenizer(name)
             if encoder_layers > shape.num_hidden_layers:
                 raise IWRKDError(f"encoder_layers is {encoder_layers}, but {name} has {shape.num_hidden_layers}")
             shape.num_hidden_layers = encoder_layers or shape.num_hidden_layers
@@ -112,10 +110,17 @@ class EncoderModel(CheckedModel):
         return super().from_pretrained(pretrained_model_name_or_path, *args, loading=True, **options)
 
     @property
+    def device(self) -> torch.device:
+        if getattr(self, "_is_replica", False):  # `DataParallel`'s, whose weights are not parameters
+            return cast(Tensor, self.encoder.get_input_embeddings().weight).device
+        return super().device
+
+    @property
     def tokenizer(self) -> PreTrainedTokenizerFast:
         """The checkpoint's own tokenizer, or else its encoder's."""
         if self._tokenizer is None:
-            self._tokenizer = self._loaded_tokenizer()
+            origin = self._origin or Origin(self.name_or_path, {})
+            self._tokenizer = origin.tokenizer(self.config.encoder_name, self.encoder.config)
         return self._tokenizer
 
     @property
@@ -135,16 +140,7 @@ class EncoderModel(CheckedModel):
 
     def stored_file(self, name: str) -> Path | None:
         """A file of the checkpoint that this model was loaded from, if there is such a file."""
-        if self._origin is None:
-            return None
-        found = cached_file(
-            self._origin[0],
-            name,
-            _raise_exceptions_for_missing_entries=False,
-            _raise_exceptions_for_connection_errors=False,
-            **self._origin[1],
-        )
-        return Path(found) if found else None
+        return self._origin and self._origin.file(name)
 
     def encode_words(self, input_ids: Tensor, attention_mask: Tensor, word_ids: Tensor, *, words: int) -> Tensor:
         """One vector a word, from three tensors of shape [batch, windows, subwords]. Shape: [batch, words, size]."""
@@ -175,19 +171,6 @@ class EncoderModel(CheckedModel):
         """A digest of the tensors that a checkpoint of this model stores beside its encoder."""
         return fingerprint({key: value for key, value in self.state_dict().items() if not key.startswith("encoder.")})
 
-    def _loaded_tokenizer(self) -> PreTrainedTokenizerFast:
-        name, options = self._origin or (self.name_or_path, {})
-        load = partial(_stored_tokenizer, config=self.encoder.config)
-        if self.stored_file("tokenizer.json") is not None:
-            try:
-                return load(name, **options)
-            except Exception as error:
-                raise CheckpointError(f"{name}: its tokenizer is damaged; copy or download it again") from error
-        if self.config.encoder_name is None:
-            raise CheckpointError(f"{name}: tokenizer.json is missing; copy or download it again")
-        with fetching_encoder(self.config.encoder_name):
-            return load(self.config.encoder_name, **_hub_options(options))
-
     def _attach(self, encoder: PreTrainedModel) -> None:
         self.encoder = encoder.requires_grad_(False)
         if self.config.encoder_training == "full":
@@ -215,12 +198,13 @@ class EncoderModel(CheckedModel):
 
     def _finish_loading(self, name: Place, options: dict[str, Any]) -> None:
         config = self.config
-        kept = {key: options[key] for key in (*HubOptions.__annotations__, "revision", "subfolder") if options.get(key)}
-        self._origin = (os.path.abspath(name) if os.path.isdir(name) else str(name), kept)
+        self._origin = Origin.of(name, options)
         if config.stores_encoder:
             encoder = self.encoder
         else:
-            encoder = pretrained_encoder(str(config.encoder_name), config_of_encoder(config), **_hub_options(options))
+            encoder = pretrained_encoder(
+                str(config.encoder_name), config_of_encoder(config), **self._origin.hub_options
+            )
             if config.positions == "zeroed":
                 zero_positions(encoder)
             if fingerprint(encoder.state_dict()) != config.encoder_fingerprint:
@@ -248,15 +232,3 @@ class EncoderModel(CheckedModel):
 
     def _write_card(self, stage: Path, destination: Path) -> None:
         write_card(self.config, stage, destination=destination)
-
-
-def _hub_options(options: Mapping[str, object]) -> HubOptions:
-    return cast(HubOptions, {key: options[key] for key in HubOptions.__annotations__ if options.get(key)})
-
-
-def _stored_tokenizer(name: str, **options: Any) -> PreTrainedTokenizerFast:
-    tokenizer = cast(PreTrainedTokenizerFast, AutoTokenizer.from_pretrained(name, trust_remote_code=False, **options))
-    # Where it finds no files, transformers makes a tokenizer to which every word is unknown.
-    if tokenizer.vocab_size <= len(tokenizer.all_special_ids) + 1:
-        raise FileNotFoundError("its tokenizer's files are missing")
-    return tokenizer

@@ -199,7 +199,7 @@ def _check_names_and_shapes(name: Place, report: _Report) -> None:
 
 
 def _check_digest(name: Place, model: PreTrainedModel) -> None:
-    digest, state = getattr(model.config, "weights_digest", None), model.state_dict()
+    digest, state = model.config.weights_digest, model.state_dict()
     is_offloaded = any(tensor.is_meta for tensor in state.values())
     if digest and not is_offloaded and digest != weights_digest(state):
         raise CheckpointError(
