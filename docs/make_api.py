@@ -17,9 +17,8 @@ from modeling_iwrkd.cli.arguments import command_line
 
 PAGE = Path(__file__).with_name("api.md")
 
-_INTERNAL = frozenset(
-    "train score splitter batch_subwords evaluating inferring stored_file trained_fingerprint network_outputs of name_relations".split()
-)
+_INTERNAL = {"train", "score", "splitter", "batch_subwords", "evaluating", "inferring", "stored_file", "device", "of",
+             "trained_fingerprint", "network_outputs", "name_relations"}  # fmt: skip
 """Members that PyTorch or our own back ends call, and users do not."""
 
 

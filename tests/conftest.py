@@ -16,6 +16,8 @@ from modeling_iwrkd import IWRKDError, IWRKDForDependencyParsing, load_parser
 from modeling_iwrkd.cli.main import main
 from modeling_iwrkd.training.tiny_encoder import tiny_encoder
 
+pytest_plugins = ["rich_model"]
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

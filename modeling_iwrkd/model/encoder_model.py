@@ -198,13 +198,11 @@ class EncoderModel(CheckedModel):
 
     def _finish_loading(self, name: Place, options: dict[str, Any]) -> None:
         config = self.config
-        self._origin = Origin.of(name, options)
+        self._origin = origin = Origin.of(name, options)
         if config.stores_encoder:
             encoder = self.encoder
         else:
-            encoder = pretrained_encoder(
-                str(config.encoder_name), config_of_encoder(config), **self._origin.hub_options
-            )
+            encoder = pretrained_encoder(str(config.encoder_name), config_of_encoder(config), **origin.hub_options)
             if config.positions == "zeroed":
                 zero_positions(encoder)
             if fingerprint(encoder.state_dict()) != config.encoder_fingerprint:
