@@ -109,3 +109,53 @@ def test_users_text_stays_text_in_drawings(iwrkd, tmp_path):
     page = iwrkd("show", path).out
     assert not re.search("<script|<b>|<i>|src=|href=", page)
     assert {nasty, "]]>", "<i>"} <= set(drawn(re.search("<svg.*</svg>", page, re.S)[0])[0])
+
+
+GLOSSED = """# text_en = To <him>.
+1-2	לו	_	_	_	_	_	_	_	_
+1	ל	lemma1	ADP	_	_	2	case	_	Gloss=<to>
+2	הוא	lemma2	PRON	_	Number=Sing|Person=3	0	root	_	MSeg=h-u|MGloss=3\\pSG
+
+"""
+
+
+@pytest.mark.parametrize("name", ["trees.html", "trees.svg"])
+def test_show_puts_glosses_lemmas_and_features_under_their_words(iwrkd, tmp_path, name):
+    (tmp_path / "in.conllu").write_text(GLOSSED)
+    assert iwrkd("show", tmp_path / "in.conllu", "--output", tmp_path / name).status == 0
+    page = (tmp_path / name).read_text()
+    x, _ = drawn(re.search("<svg.*</svg>", page, re.S)[0])
+    assert {x["<to>"], x["lemma1"]} == {x["ל"]}
+    assert {x[text] for text in ("h-u", "3|SG", "lemma2", "Number=Sing", "Person=3")} == {x["הוא"]}
+    assert x["הוא"] < x["לו"] < x["ל"] and "To &lt;him&gt;." in page
+
+
+def test_a_plot_takes_a_name_that_is_not_utf8(tmp_path):
+    from modeling_iwrkd.analysis.plots import profile_plot, save_figure
+
+    save_figure(profile_plot({"_caf\udce9$a$": {}}), tmp_path / "order.svg")
+    assert "_caf\ufffd" in (tmp_path / "order.svg").read_text()
+
+
+PLUS = """# global.columns = ID FORM PARSEME:MWE UPOS HEAD
+# sent_id = 1
+1	cat	1:VID a	NOUN	_
+2	sees	*	VERB	_
+
+"""
+
+
+def test_conllu_plus_keeps_its_columns_and_gains_those_that_parsing_needs(iwrkd, trained, toy, tmp_path):
+    (path := tmp_path / "in.conllup").write_text(PLUS)
+    out = iwrkd("parse", path, path, "--model", trained, "--confidence").out
+    assert re.findall("global.columns = (.*)", out) == ["ID FORM PARSEME:MWE UPOS HEAD DEPREL MISC"]
+    for rows in word_rows(out):
+        assert [cells[:4] for cells in rows] == [line.split("\t")[:4] for line in PLUS.split("\n")[2:4]]
+        assert ["0", "root"] in [cells[4:6] for cells in rows] and rows[0][6].startswith("Confidence=")
+    assert "other columns" in iwrkd("parse", toy.dev, path, "--model", trained).err
+
+
+def test_lines_are_sentences_and_letters_stay_in_their_words(iwrkd, trained, tmp_path):
+    (tmp_path / "in.txt").write_text("!Gâi ka'a'. Se wa\nwa, se\n")
+    out = iwrkd("parse", tmp_path / "in.txt", "--model", trained, "--format", "lines", "--letters", "'!").out
+    assert [" ".join(cells[1] for cells in rows) for rows in word_rows(out)] == ["!Gâi ka'a' . Se wa", "wa , se"]

@@ -32,7 +32,9 @@ def test_every_case_is_listed():
 
 
 @pytest.mark.parametrize("case", PARSED)
-@pytest.mark.parametrize("model", ["tiny", "bundled", "default back end"])
+@pytest.mark.parametrize(
+    "model", ["tiny", *(pytest.param(name, marks=pytest.mark.slow) for name in ("bundled", "default back end"))]
+)
 def test_case_parses_and_keeps_its_lines(iwrkd, request, monkeypatch, case, model):
     parser = request.getfixturevalue({"tiny": "parser", "bundled": "bundled"}.get(model, "default_parser"))
     monkeypatch.setattr("modeling_iwrkd.inference.loading.load_parser", lambda *_, **__: parser)

@@ -24,6 +24,7 @@ def one_sentence(size):
 
 @posix_only
 @pytest.mark.parametrize("model", ["trained", "bundled"])
+@pytest.mark.slow
 def test_a_sentence_of_1000_words_parses_among_short_ones_in_4_gb(request, model, tmp_path):
     folder = request.getfixturevalue(model)
     (tmp_path / "in.conllu").write_text(as_conllu(toy_rows(40)) + one_sentence(1000) + as_conllu(toy_rows(40)))
@@ -96,6 +97,7 @@ def test_a_full_disk_leaves_the_output_as_it_was(trained, toy, tmp_path):
 
 @posix_only
 @pytest.mark.parametrize("size", [40_000, 150_000], ids=["weights", "optimizer"])
+@pytest.mark.slow
 def test_training_on_a_full_disk_stops_in_one_line_and_resumes(iwrkd, toy, tmp_path, size):
     arguments = [
         "train",
@@ -116,13 +118,15 @@ def test_training_on_a_full_disk_stops_in_one_line_and_resumes(iwrkd, toy, tmp_p
 
 
 @posix_only
-@pytest.mark.parametrize(("sent", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
+@pytest.mark.parametrize(("sent", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGHUP", 129), ("SIGKILL", -9)])
+@pytest.mark.slow
 def test_an_interrupted_run_leaves_the_output_as_it_was(trained, tmp_path, sent, status):
     (output := tmp_path / "out.conllu").write_text("earlier work")
     command = [*COMMAND, "parse", "--model", str(trained), "--output", str(output)]
 
     def as_from_a_terminal():
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=as_from_a_terminal) as run:
         run.stdin.write(as_conllu(toy_rows(10_000)).encode())  # returns only once most of it has been parsed
@@ -149,3 +153,18 @@ def test_standard_input_may_be_compressed_and_output_is_utf8_in_any_locale(train
     text = gzip.compress("Kedi sütü içti.".encode("utf-16"))
     done = run_process([*COMMAND, "parse", "--model", trained], input=text, env={"PYTHONIOENCODING": "ascii"})
     assert [cells[1] for cells in word_rows(done.stdout.decode())[0]] == ["Kedi", "sütü", "içti", "."]
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1"])
+def test_standard_output_by_name_adds_to_what_the_shell_opened(tmp_path, name):
+    (log := tmp_path / "log").write_text("earlier\n")
+    code = f"from modeling_iwrkd.data.outputs import *\nwith opened_output({name!r}) as out: out.write(b'new')"
+    with log.open("ab") as appended:
+        subprocess.run([sys.executable, "-c", code], stdout=appended, check=True)
+    assert log.read_text() == "earlier\nnew"
+
+
+def test_a_language_that_is_none_is_refused_before_any_input_is_read(iwrkd):
+    done = iwrkd("parse", "--language", "Notalanguage")
+    assert done.status == 1 and "'Notalanguage' is not a language" in done.err

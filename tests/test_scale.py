@@ -1,4 +1,5 @@
 import gzip
+import json
 import os
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from toy import as_conllu, toy_rows, write_conllu
 
 from modeling_iwrkd.data.inputs import read_input
 from modeling_iwrkd.inference.chunks import ParseOptions
+from modeling_iwrkd.inference.digests import checkpoint_digest
 from modeling_iwrkd.inference.engine import Engine, ModelChoice
 
 
@@ -26,6 +28,7 @@ def contents(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 def test_only_a_few_chunks_are_read_ahead_of_the_output(trained, tmp_path):
     sentences, read, written = list(read_input(write_conllu(tmp_path / "in.conllu", toy_rows(500)))), 0, 0
 
@@ -42,6 +45,7 @@ def test_only_a_few_chunks_are_read_ahead_of_the_output(trained, tmp_path):
     assert written == read > 60_000
 
 
+@pytest.mark.slow
 def test_workers_give_the_bytes_of_one_process_and_its_errors(iwrkd, trained, tmp_path):
     path = write_conllu(tmp_path / "in.conllu", toy_rows(3000))
     arguments = ["parse", path, "--model", trained, "--confidence"]
@@ -90,6 +94,7 @@ def test_an_output_folder_inside_the_input_is_not_parsed_again(iwrkd, trained, c
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="kills a process")
+@pytest.mark.slow
 def test_two_ranks_one_killed_and_run_again_give_the_output_of_one_process(iwrkd, trained, tmp_path):
     for number in range(6):
         write_conllu(tmp_path / "in" / f"{number}.conllu", toy_rows(700 + number, seed=number))
@@ -113,8 +118,51 @@ def test_two_ranks_one_killed_and_run_again_give_the_output_of_one_process(iwrkd
     assert done == {path: path.stat().st_mtime_ns for path in done}
 
 
+@pytest.mark.slow
 def test_the_streaming_example_parses_a_data_set(trained, tmp_path):
     (tmp_path / "text.txt").write_text("The cat sees a dog. It hears a bird.\n\nA child finds the boat.\n")
     done = run_process([sys.executable, ROOT / "examples" / "stream.py", tmp_path / "text.txt", trained], text=True)
     assert done.returncode == 0, done.stderr
     assert [line.count('"heads"') for line in done.stdout.splitlines()] == [2, 0, 1]
+
+
+def test_an_input_that_was_replaced_by_an_older_file_is_parsed_again(iwrkd, trained, corpus, tmp_path):
+    arguments = ["parse", corpus, "--model", trained, "--output", tmp_path / "out"]
+    iwrkd(*arguments)
+    os.utime(write_conllu(corpus / "part-1" / "1.conllu", toy_rows(3)), (1000, 1000))
+    assert "skipping 6 file(s)" in iwrkd(*arguments).err
+    assert len(arcs_of((tmp_path / "out" / "part-1" / "1.conllu").read_text())) == 3
+    assert "skipping 7 file(s)" in iwrkd(*arguments).err
+
+
+def test_a_link_to_nothing_is_named_and_holds_up_no_other(iwrkd, trained, corpus, tmp_path):
+    (corpus / "gone.txt").symlink_to(tmp_path / "nothing")
+    done = iwrkd("parse", corpus, "--model", trained, "--output", tmp_path / "out")
+    assert "gone.txt: " in done.err and len(list((tmp_path / "out").rglob("*.conllu*"))) == 7
+    done = iwrkd("parse", corpus, "--model", trained)
+    assert "gone.txt: " in done.err and len(arcs_of(done.out)) == sum(range(20, 26)) + 2
+
+
+def test_files_go_into_a_folder_that_is_named_with_a_slash(iwrkd, trained, corpus, tmp_path):
+    files = [corpus / "part-0" / "0.conllu", corpus / "part-1" / "1.conllu"]
+    assert iwrkd("parse", *files, "--model", trained, "--output", f"{tmp_path}/new/").status == 0
+    assert sorted(path.name for path in (tmp_path / "new").glob("*.conllu")) == ["0.conllu", "1.conllu"]
+    assert "names a folder" in iwrkd("show", files[0], "--output", f"{tmp_path}/x.html/").err
+
+
+def test_a_folder_remembers_its_lexicon_by_its_entries(iwrkd, trained, corpus, tmp_path):
+    arguments = ["parse", corpus, "--model", trained, "--output", tmp_path / "out", "--lexicon", tmp_path / "words"]
+    for content, message in (("cat\tn", ""), ("form,upos\nCAT,NOUN", "skipping 7"), ("cat\tv", "another --lexicon")):
+        (tmp_path / "words").write_text(content)
+        assert message in iwrkd(*arguments).err
+
+
+def test_a_folder_that_the_first_release_began_goes_on(iwrkd, trained, corpus, tmp_path):
+    record = {"model": checkpoint_digest(str(trained)), "format": "auto", "language": None}
+    record |= dict.fromkeys(["retag", "keep_heads", "confidence"], False)
+    done = write_conllu(tmp_path / "out" / "part-0" / "0.conllu", toy_rows(1))
+    (tmp_path / "out" / ".iwrkd-parse.json").write_text(json.dumps(record))
+    arguments = ["parse", corpus, "--model", trained, "--output", tmp_path / "out"]
+    assert "another --fill" in iwrkd(*arguments, "--fill").err
+    assert "skipping 1 file(s)" in iwrkd(*arguments).err
+    assert len(arcs_of(done.read_text())) == 1 and len(list((tmp_path / "out").rglob("*.conllu*"))) == 7

@@ -14,6 +14,8 @@ from .elan_tiers import Annotation, Tier
 from .utterances import Morph, Utterance, Word
 
 _TEXT_ROLES = ("sentence", "text")
+_SKIPPED = "%ignore%"
+"""What SayMore writes for a stretch that is not to be transcribed."""
 
 
 def elan_utterances(root: Element, source: Source, *, tier: str | None = None) -> list[Utterance]:
@@ -128,7 +130,7 @@ class _Track:
                 utterance.comments.append((_comment_key(tier), " ".join(filter(None, values))))
             if self.words:
                 utterance.words = [self._word(self.words, one) for one in self._within(self.words, own) if one.value]
-            if utterance.text or utterance.words:
+            if (utterance.text or utterance.words) and utterance.text != _SKIPPED:
                 yield utterance
 
     def _word(self, tier: Tier, annotation: Annotation) -> Word:
@@ -146,8 +148,8 @@ class _Track:
                 word.misc["Gloss"] = value
             elif other is not tier:
                 word.misc["MSeg" if other.role == "morph" else _misc_key(other)] = value
-        morphs = next((one for member in family for one in member.children if one.subdivides and one.values), None)
-        if morphs is not None and morphs.role in (None, "morph"):
+        finer = [one for member in family for one in member.children if one.subdivides and one.values]
+        if morphs := next((one for role in ("morph", None) for one in finer if one.role == role), None):
             word.morphs = [self._morph(morphs, one) for one in self._within(morphs, own) if one.value]
         return word
 

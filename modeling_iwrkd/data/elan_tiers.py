@@ -15,7 +15,8 @@ from .utterances import known_language
 _ROLES = {
     "translation": "ft fte ftn ftr ftg ftf fe free lit literal translation translations transl traducción traduccion "
     "tradução traducao traduction übersetzung перевод terjemahan",
-    "note": "nt note notes comment comments nota notas title gesture gestures",
+    "note": "nt note notes comment comments nota notas",
+    "other": "title paragraph gesture gestures ph phone phones phoneme phonemes syllable syllables",
     "ref": "ref id segnum reference",
     "pos": "pos ps upos xpos msa rx partofspeech wordclass category cat tag tags",
     "lemma": "lemma lemmas lexeme cf lx",
@@ -30,6 +31,8 @@ _METALANGUAGES = frozenset(
     "en eng english es spa spanish pt por portuguese fr fra french de deu german ru rus russian ind indonesian zh zho "
     "chinese tpi sw swahili hi hindi ar arabic".split()
 )
+_FROM_FLEX = re.compile(r"(?:([A-Z])_)?((?:phrase|word|morph)-(?:txt|gls|lit|pos|msa|cf|note|segnum|punct))-(.+)")
+"""How ELAN names the tiers of a FLEx import: speaker, content and writing system."""
 _LABEL = re.compile(r"\S*[0-9]")
 
 
@@ -65,7 +68,8 @@ class Tier:
     @cached_property
     def speaker(self) -> str:
         own = self.participant or self.name.partition("@")[2]
-        return own or (self.parent.speaker if self.parent else "")
+        imported = _FROM_FLEX.fullmatch(self.name)
+        return own or (self.parent.speaker if self.parent else "") or (imported and imported[1]) or ""
 
     @cached_property
     def base_name(self) -> str:
@@ -76,7 +80,8 @@ class Tier:
     @cached_property
     def role(self) -> str | None:
         """A key of `_ROLES`, from the tier's name or else its type's. None if neither tells."""
-        for words in map(_words_of, (self.base_name, self.kind)):
+        imported = _FROM_FLEX.fullmatch(self.name)
+        for words in map(_words_of, (imported[2] if imported else self.base_name, self.kind)):
             for role, names in _ROLES.items():
                 if {"".join(words), *words} & set(names.split()):
                     return "translation" if role == "gloss" and "phrase" in words else role
@@ -88,7 +93,8 @@ class Tier:
     def language_code(self) -> str | None:
         """From the tier's content language, or else from its name, as in `ft-eng`."""
         named = next((word for word in reversed(_words_of(self.base_name)) if word in _METALANGUAGES), None)
-        return known_language(self.language) or known_language(named)
+        imported = _FROM_FLEX.fullmatch(self.name)
+        return known_language(self.language) or known_language(imported[3] if imported else named)
 
     @property
     def subdivides(self) -> bool:

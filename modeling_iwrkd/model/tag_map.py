@@ -8,7 +8,7 @@ import re
 from .errors import InputError, excerpt
 from .labels import UPOS
 from .lexicon import folded
-from .spreadsheets import readings_of
+from .spreadsheets import Row, readings_of
 
 _USUAL = {
     "ADJ": "adjective adjv",
@@ -29,6 +29,7 @@ _USUAL = {
     "VERB": "v vb vi vt vd vtr vintr vitr transitiveverb intransitiveverb ditransitiveverb",
 }
 _DEFAULTS = {name: tag for tag in UPOS for name in (tag.lower(), *_USUAL.get(tag, "").split())}
+_HEADERS = ("upos", "ud", "udtag", "udpos", "upostag")
 _FILLER = re.compile(r"[\s._:-]+")
 
 
@@ -66,19 +67,33 @@ def _key(name: str) -> str:
 
 
 def _read(path: str | os.PathLike[str]) -> dict[str, str | None]:
-    rows = max(readings_of(path), key=lambda rows: sum(_key(row.cell(1)) in _DEFAULTS for row in rows))
-    first = next((place for place, row in enumerate(rows) if _key(row.cell(1)) in _DEFAULTS), None)
-    if first is None:
+    tables = [_below_header(rows) for rows in readings_of(path)]
+    rows, column = max(tables, key=lambda table: sum(_is_tag(row.cell(table[1])) for row in table[0]))
+    if not any(_is_tag(row.cell(column)) for row in rows):
         raise InputError(str(path), None, "is no tag map; give two columns, a part of speech and its UPOS tag")
-    header = next((place for place in range(first) if _key(rows[place].cell(1)) in ("upos", "ud", "udtag")), -1)
     tags: dict[str, str | None] = {}
-    for place, row in enumerate(rows[header + 1 :], header + 1):
-        name, tag = row.cell(0), _key(row.cell(1))
-        if not row.cell(1) and (place < first or name.startswith("#")):  # a title or a remark
+    for row in rows:
+        name, cell = row.cell(0 if column else 1), row.cell(column)
+        if not cell or (not name and not column):  # a title, a remark, or a row that is not filled in yet
             continue
-        if tag and tag not in _DEFAULTS:
-            cause = f"{excerpt(row.cell(1))} is not a UPOS tag ({' '.join(UPOS)})"
+        if not _is_tag(cell):
+            cause = f"{excerpt(cell)} is not a UPOS tag ({' '.join(UPOS)})"
             raise InputError(str(path), row.line, f"{cause}; correct it, or in a header row call this column upos")
-        if tags.setdefault(name, _DEFAULTS.get(tag)) != _DEFAULTS.get(tag):
+        if not name:
+            raise InputError(str(path), row.line, "the part of speech is empty; fill it in")
+        if tags.setdefault(name, _DEFAULTS.get(_key(cell))) != _DEFAULTS.get(_key(cell)):
             raise InputError(str(path), row.line, f"{excerpt(name)} has another tag on an earlier line; keep one")
     return tags
+
+
+def _below_header(rows: list[Row]) -> tuple[list[Row], int]:
+    """The rows of the map, and the column with the UPOS tags: the one that a header names, or else the second."""
+    for place, row in enumerate(rows):
+        named = [column for column, cell in enumerate(row.cells) if _key(cell) in _HEADERS]
+        if named and sum(map(bool, row.cells)) > 1:
+            return rows[place + 1 :], named[0]
+    return rows, 1
+
+
+def _is_tag(cell: str) -> bool:
+    return cell == "_" or _key(cell) in _DEFAULTS
