@@ -174,3 +174,19 @@ def test_the_command_parses_a_draft_as_its_words_and_keeps_corrections(iwrkd, tr
     out = iwrkd("parse", path, "--model", trained, "--retag").out
     assert_valid_trees(out)
     assert (arcs_of(out)[0][0], arcs_of(out)[0][3], word_rows(out)[0][2][TAG]) == ((0, "root"), (3, "mine"), "INTJ")
+
+
+def test_text_gets_every_column_and_conllu_only_with_fill(iwrkd, rich, tmp_path):
+    def noun_and_verb(name, *flags):
+        rows = word_rows(iwrkd("parse", tmp_path / name, "--model", rich, "--language", "en", *flags).out)[0]
+        return [(cells[LEMMA], cells[FEATS]) for cells in rows[1:3]]
+
+    words = ["the", "cat", "sees", "a", "dog", "."]
+    (tmp_path / "in.txt").write_text("the cat sees a dog.")
+    sentence = Sentence.from_words(words, source="", line=1, comments=[])
+    sentence.rows[1][LEMMA] = "mine"
+    (tmp_path / "in.conllu").write_text(sentence.to_conllu())
+    verb = ("see", "Person=3|Tense=Pres")
+    assert noun_and_verb("in.txt") == [("cat", "Number=Sing"), verb]
+    assert noun_and_verb("in.conllu") == [("mine", "_"), ("_", "_")]
+    assert noun_and_verb("in.conllu", "--fill") == [("mine", "Number=Sing"), verb]

@@ -52,6 +52,11 @@ class Draft:
                     row[column] = "_"
         return cls(sentence, given, origins, keeps_confidences=keep_heads or not found)
 
+    def kept_features(self) -> list[str | None]:
+        """Each word's FEATS that stays, which may be `_`, and None where the model is to guess."""
+        words = zip(self.given.word_rows, self.origins, strict=True)
+        return [None if word[FEATS] is Origin.GUESSED else row[FEATS] for row, word in words]
+
     def with_tree(self, tree: Tree, *, confidence: bool = False) -> Sentence:
         """The sentence with the model's guesses, and with the comment that says which they are.
 

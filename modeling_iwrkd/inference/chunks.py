@@ -78,7 +78,7 @@ def start_chunk(
         heads=[heads for heads, _ in arcs],
         relations=[_unspaced(relations) for _, relations in arcs],
         lemmas=[sentence.lemmas() for sentence in given],
-        features=[_unspaced(sentence.features()) for sentence in given],
+        features=[_unspaced(draft.kept_features()) for draft in drafts],
         lexicon=options.lexicon,
         language=options.language,
         batch_size=options.batch_size,
