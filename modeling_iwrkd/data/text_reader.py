@@ -18,7 +18,7 @@ _HELD_CHARACTERS = 50_000
 _TOKEN = re.compile(r"\S(?:[\S\xa0\u202f\u2007]*\S)?")  # a no-break space does not part a user's token
 
 
-def token_sentences(lines: Iterable[tuple[int, str]], source: Source, ids: Iterator[int]) -> Iterator[Sentence]:
+def token_sentences(lines: Iterable[tuple[int, str]], source: Source, ids: Iterator[object]) -> Iterator[Sentence]:
     """One sentence for each line that has a token. Tokens are never split again."""
     for number, line in lines:
         words = _TOKEN.findall(line.replace("\ufeff", " "))
@@ -53,7 +53,7 @@ def segmented_sentence(
 def line_sentences(
     lines: Iterable[tuple[int, str]],
     source: Source,
-    ids: Iterator[int],
+    ids: Iterator[object],
     *,
     language: str | None = None,
     segmenter: Segmenter | None = None,
@@ -78,7 +78,7 @@ def _check_length(words: int, source: Source, line: int) -> None:
 def text_sentences(
     lines: Iterable[tuple[int, str]],
     source: Source,
-    ids: Iterator[int],
+    ids: Iterator[object],
     *,
     language: str | None = None,
     segmenter: Segmenter | None = None,
@@ -101,7 +101,7 @@ def text_sentences(
 class _Paragraph:
     """The text since the last blank line, less the sentences that were already given out."""
 
-    def __init__(self, source: Source, ids: Iterator[int], segment: Callable[[str], list[list[Token]]]) -> None:
+    def __init__(self, source: Source, ids: Iterator[object], segment: Callable[[str], list[list[Token]]]) -> None:
         self.source, self.ids, self.segment = source, ids, segment
         self.text = ""
         self.held = 0

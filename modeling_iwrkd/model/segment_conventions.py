@@ -49,6 +49,7 @@ _SHORT_VOWELS = str.maketrans("ऎऒॆॊ", "एओेो", "़")
 _ENGLISH = re.compile(r"\b(?:the|and|you|that|with|this|have|from|they|were|would|what|is a|it is)\b", re.I)
 _DUTCH = re.compile(r"\b(?:het|een|zijn|niet|voor|naar|ook|wordt|heeft|ik|wij|zij|twee|hy|sy)\b", re.I)
 _FRENCH = re.compile(r"\b(?:les|des|une|est|dans|pour|pas|nous|vous|avec|elle|qui|aux?|du|et|je)\b|\bqu['’]", re.I)
+_ROMANCE = re.compile(r"\b(?:de|que|di|il|els|per|del|una)\b", re.I)
 # No Romance language has an apostrophe after these letters, while ejectives and glottal stops are written so.
 _GLOTTAL = re.compile(r"(?:[kqbpxw]|t[zs]|[aeo])['’][^\W\d_]|[^\W\d_]['’][^\W\d_]+[tkqbzh]['’](?!\w)", re.I)
 
@@ -111,7 +112,7 @@ def conventions_for(language: str | None, text: str) -> Conventions:
     resembles = language
     if language is None:
         words = text.count(" ") + 1
-        known = (("en", _ENGLISH), ("nl", _DUTCH), ("fr", _FRENCH))
+        known = (("en", _ENGLISH), ("nl", _DUTCH), ("fr", _FRENCH), ("it", _ROMANCE))
         resembles = next((code for code, common in known if 25 * len(common.findall(text)) > words), None)
         language = "en" if resembles == "en" else None
         if resembles is None and 200 * len(_GLOTTAL.findall(text)) > words:

@@ -21,7 +21,7 @@ class Verdict(IntEnum):
 
 _MARK = re.compile(
     rf"""(?P<own> [.!?。…]+(?:\ [!?。]+(?!\S))* )
-    | (?P<greek> ;+[!.]* ) | (?P<ethiopic> [:፡]{{2}} ) | (?P<armenian> :(?=\ ) )
+    | (?P<greek> ;+ ) | (?P<ethiopic> [:፡]{{2}} ) | (?P<armenian> :(?=\ ) )
     | (?P<indian> \|\|? | (?<=[{LETTER}\u0900-\u0dff]\ )[lI](?!\S) )""",
     re.X,
 )
@@ -39,8 +39,8 @@ _FOOTNOTE = re.compile(
     r"|(?:[*†‡]{1,3}|\(\d{1,3}\)|(?<=[^\W\d]{4}\.)\d{1,3}(?:[,–-]\d{1,3})*)(?= )"
 )
 _VERSE_NUMBER = re.compile(r" ?\d+ ?[。|]+")
-_LAST_WORD = re.compile(r"(?:\w+\.)*\w+$")
-_NEXT_LETTER = re.compile(r"[\W\d_]{0,12}([^\W\d_]+)")
+_LAST_WORD = re.compile(r'(?:\w+[."״])*\w+$')
+_NEXT_LETTER = re.compile(r"[\W\d_]{0,30}([^\W\d_]+)")
 _FIRST_WORD = re.compile(rf"[\W{LETTER}]*(\w+)")
 _RUN_ON = re.compile(r"(?!(?:Com|Net|Org)\b)[^\W\d_]+(?![\w(@]|\.\w)")
 _VOWELLESS = re.compile(r"[b-df-hj-np-tv-xzбвгджзклмнпрстфхцчшщ]+")

@@ -23,11 +23,11 @@ _UNIT = re.compile(r"[\d.,]*\d(?=(?:[ap]m|k|[kcm]?m|kg|lbs?|mph|[gm]b|hrs?|mins?
 
 _ELIDING = frozenset({"fr", "it", "ca", "oc", "frm", "fro"})
 _BEFORE_VOWEL = r"['’](?=[aeiouhyàâéèêëîïôœùûáíóòú\d])"
-_SURE_ELISION = r"[cdjl]|qu|jusqu|lorsqu|puisqu|un|(?:de|a|da|ne|su|que)ll|quest"
-_ELISION = re.compile(rf"(?<![\w'’])(?:{_SURE_ELISION}|[mnst]){_BEFORE_VOWEL}", re.I)
+_SURE_ELISION = r"[cdjln]|qu|jusqu|lorsqu|puisqu|un|(?:de|a|da|ne|su|que)ll|quest"
+_ELISION = re.compile(rf"(?<![\w'’])(?:{_SURE_ELISION}|[mst]){_BEFORE_VOWEL}", re.I)
 # Without a language, "t'anta" may well be Quechua, so only the verbs that usually follow tell an elided pronoun.
 _LIKELY_ELISION = re.compile(
-    rf"(?<![\w'’])(?:(?:{_SURE_ELISION}){_BEFORE_VOWEL}|[mnst]['’](?=(?:a|ai|as|est|y|en|ils?|ha|han|ont|è)\b|é))", re.I
+    rf"(?<![\w'’])(?:(?:{_SURE_ELISION}){_BEFORE_VOWEL}|[mst]['’](?=(?:a|ai|as|est|y|en|ils?|ha|han|ont|è)\b|é))", re.I
 )
 _INVERTED = r"(?:-t)?-(?:ils?|elles?|on)|-(?:je|tu|(?<!rendez-)vous|nous|moi|toi)|(?<=est)-ce"
 _FRENCH_CLITIC = re.compile(
@@ -130,7 +130,7 @@ def _edge_apostrophes(simple: str, conventions: Conventions) -> Iterator[int]:
             possessive = conventions.resembles in (None, "en") and simple[start - 1] in "sS"
             yield from () if possessive else (start,)
     # A quotation that goes on in the next paragraph has no partner either, but it starts with a capital.
-    yield from (end for end in opened if simple[end - 1] in "'’" and (simple[end].islower() or end > 1))
+    yield from (end for end in opened if simple[end - 1] in "'’" and (simple[end].islower() or (simple[end].isupper() and end > 1)))
 
 
 def _english_cuts(simple: str, edges: list[int], conventions: Conventions) -> Iterator[int]:
