@@ -83,7 +83,7 @@ def sentence_ends(
             verdict = Verdict.SURE
         verdicts[place] = verdict
         if verdict == Verdict.SURE or (verdict == Verdict.LIKELY and end == place):
-            cuts[verdict] |= {mark.start(), end, place}
+            cuts[verdict] |= {*mark.span(), end, place}
         if verdict >= Verdict.LIKELY:
             start = place
     return verdicts, cuts

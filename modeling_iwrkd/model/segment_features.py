@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .segment_ends import Verdict
-from .segment_hashing import Characters, Table, Templates
+from .segment_hashing import Characters, Table, Templates, shaped
 from .segment_rules import Draft
 from .segment_unicode import dictionary_pairs
 
@@ -22,6 +22,7 @@ _BLOCK = 20_000
 _LONGEST_WORD = 10
 _UNPUNCTUATED_TOKENS = 60
 _END_PRIORS = np.array([-np.inf, -5, -2.5, 3, np.inf])  # by verdict
+_UNMARKED_MARGIN = 0.7  # treebanks have more headings run into their text than real text has
 
 # `left` to `right` is the run of letters, digits or one mark on either side, and `left2` to `right2` the next ones.
 # `low` to `high` is the rules' token on either side. `known` tells which of these are in the vocabulary.
@@ -68,15 +69,13 @@ class Questions(NamedTuple):
     at: np.ndarray
     priors: np.ndarray
     keys: np.ndarray
+    thresholds: np.ndarray | float = 0.0
+
+    def answers(self, weights: Table) -> np.ndarray:
+        return self.logits(weights) > self.thresholds
 
     def logits(self, weights: Table) -> np.ndarray:
         return self.priors + weights.get(self.keys).sum(axis=1)
-
-
-def _shaped(shapes: np.ndarray, letters: str) -> np.ndarray:
-    table = np.zeros(128, bool)
-    table[list(letters.encode())] = True
-    return table[np.minimum(shapes, 127)]
 
 
 class Paragraph:
@@ -85,7 +84,7 @@ class Paragraph:
     def __init__(self, rules: Draft) -> None:
         self.rules, self.text = rules, Characters(rules.text)
         shapes = self.text.shapes
-        self._letter, self._unspaced = _shaped(shapes, "Aam"), _shaped(shapes, "Hhkt")
+        self._letter, self._unspaced = shaped(shapes, "Aam"), shaped(shapes, "Hhkt")
         runs = np.where(self._letter, ord("a"), shapes)
         self._runs = np.concatenate([[0] * 3, np.flatnonzero(runs[1:] != runs[:-1]) + 1, [len(runs)] * 3]).astype(int)
         self._cuts = np.array(sorted({0, len(runs), *rules.cuts}))
@@ -112,11 +111,10 @@ class Paragraph:
                 yield self._unspaced_questions(gaps[unspaced], vocabulary)
             at = gaps[~unspaced]
             left, right = self._reach(self._runs, at)
-            affixed = vocabulary.get(self.text.keys(left, at, PREFIX)) + vocabulary.get(
-                self.text.keys(at, right, SUFFIX)
-            )
-            at = at[(affixed > 0) | self._is_cut[at] | ~(self._letter[at - 1] & self._letter[at])]
-            if len(at):
+            prefixed = vocabulary.get(self.text.keys(left, at, PREFIX)) > 0
+            suffixed = vocabulary.get(self.text.keys(at, right, SUFFIX)) > 0
+            asked = prefixed | suffixed | self._is_cut[at] | ~(self._letter[at - 1] & self._letter[at])
+            if len(at := at[asked]):
                 columns = self._columns(at)
                 columns["known"] = self._known(vocabulary, columns["left"], at, columns["right"])
                 yield Questions(at, np.where(self._is_cut[at], 3.0, -3.0), _SPACED.keys(self.text, at, columns))
@@ -138,8 +136,8 @@ class Paragraph:
         edges = np.concatenate([[0], np.flatnonzero(verdicts >= Verdict.LIKELY), [len(starts) + 1]])
         last, following = self._reach(edges, np.maximum(numbers, 1))
         before = np.roll(ends, 1) - 1
-        bare = (following - last > _UNPUNCTUATED_TOKENS) | _shaped(shapes[np.maximum(before - 1, 0)], "t")
-        hinted = (shapes[starts] == ord("A")) | ~_shaped(shapes[before], "Aam0")
+        bare = (following - last > _UNPUNCTUATED_TOKENS) | shaped(shapes[np.maximum(before - 1, 0)], "t")
+        hinted = (shapes[starts] == ord("A")) | ~shaped(shapes[before], "Aam0")
         unmarked = (verdicts == Verdict.UNMARKED) & (before + 1 < starts) & (bare | hinted)
         asked = np.flatnonzero((unmarked | (verdicts > Verdict.UNMARKED)) & (numbers > 0))
         opened = np.cumsum(np.isin(shapes[starts], _OPENERS).astype(int) - np.isin(shapes[starts], _CLOSERS))
@@ -151,9 +149,8 @@ class Paragraph:
                 "until": np.log2(following[places] - places).astype(int),
                 "enclosed": opened[places - 1] > opened[np.maximum(last[places] - 1, 0)] * (last[places] > 0),
             }
-            yield Questions(
-                starts[places], _END_PRIORS[verdicts[places]], _END.keys(self.text, starts[places], columns)
-            )
+            keys, doubtful = _END.keys(self.text, starts[places], columns), columns["verdict"] == Verdict.UNMARKED
+            yield Questions(starts[places], _END_PRIORS[verdicts[places]], keys, _UNMARKED_MARGIN * doubtful)
 
     def _unspaced_questions(self, at: np.ndarray, vocabulary: Table) -> Questions:
         columns = self._columns(at)

@@ -45,6 +45,13 @@ def _shape(character: str) -> str:
 _FOLDED, _SHAPES = CharacterMap(_folded), CharacterMap(_shape)
 
 
+def shaped(shapes: np.ndarray, letters: str) -> np.ndarray:
+    """Which of `shapes` are among `letters`."""
+    table = np.zeros(128, bool)
+    table[list(letters.encode())] = True
+    return table[np.minimum(shapes, 127)]
+
+
 def _mixed(hashes: np.ndarray) -> np.ndarray:
     return ((hashes ^ (hashes >> np.uint64(29))) * _MIXER >> np.uint64(32)).astype(np.uint32)
 

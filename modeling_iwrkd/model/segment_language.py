@@ -27,6 +27,7 @@ class Habits:
         vocabulary: Its words, and the prefixes and suffixes that are words of their own.
         profile: How typical of it its commonest words and their edges are, by which it is recognised.
         fit: The mean of `profile` on new text in this language.
+        coverage: The share of short words in new text that `profile` has.
         fused: The words of each multiword token that cannot be cut into them, such as "au".
         endings: How a word's ending is restored when a clitic is cut off: "ê-" is "er" in "fazê-lo". The entry
             `ACUTE` says that the word loses its accent, as in "dándo|le".
@@ -36,6 +37,7 @@ class Habits:
     vocabulary: Table = field(default_factory=Table)
     profile: Table = field(default_factory=Table)
     fit: float = 0.0
+    coverage: float = 0.0
     fused: dict[str, list[str]] = field(default_factory=dict)
     endings: dict[str, str] = field(default_factory=dict)
 
@@ -44,8 +46,8 @@ class Habits:
         paragraph = Paragraph(rules)
         cuts, inner = set(rules.cuts), []
         for questions in paragraph.cut_questions(self.vocabulary):
-            found = questions.at[questions.logits(self.weights) > 0]
-            within = paragraph.inner_questions(found).logits(self.weights) > 0
+            found = questions.at[questions.answers(self.weights)]
+            within = paragraph.inner_questions(found).answers(self.weights)
             cuts.difference_update(questions.at.tolist())
             cuts.update(found[~within].tolist())
             inner += found[within].tolist()
@@ -54,12 +56,12 @@ class Habits:
         tokens = [Token(start, end, (text[start:end],)) for start, end in spans]
         self._cut_words(tokens, sorted(inner), starts.tolist())
         if places := [place for place, (start, end) in enumerate(spans) if fused_key(text[start:end]) in self.fused]:
-            logits = paragraph.fused_questions(starts, ends, np.array(places)).logits(self.weights)
-            for place in np.array(places)[logits > 0].tolist():
+            several = paragraph.fused_questions(starts, ends, np.array(places)).answers(self.weights)
+            for place in np.array(places)[several].tolist():
                 tokens[place] = Token(*spans[place], self._fused_words(text[slice(*spans[place])]))
         first: set[int] = set()
         for questions in paragraph.end_questions(starts, ends):
-            first.update(questions.at[questions.logits(self.weights) > 0].tolist())
+            first.update(questions.at[questions.answers(self.weights)].tolist())
         return grouped(tokens, (token.start in first for token in tokens))
 
     def restored(self, piece: str) -> str:

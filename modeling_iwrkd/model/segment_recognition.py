@@ -6,42 +6,50 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from .segment_hashing import Characters, Table
+from .segment_hashing import Characters, Table, shaped
 from .segment_language import Habits
 
 _SAMPLE = 3000
-_PROFILE_SIZE = 2500
-_RARE = 1e-4
-# A wrong language does more harm than none, so a guess must be typical of its language and well ahead of the next.
-_LEAST_FIT, _LEAST_LEAD = 0.75, 8.0
+_PROFILE_SIZE = 2000
+_SHORT = 3
+_RARE = 3e-4
+_LEAST_UNITS = 30_000  # or else a tiny treebank finds each of its words typical
+_HEAD_START = 4.0  # of the languages with a two-letter code, since French is met more often than Old French
+# A wrong language does more harm than none, so a guess must be typical of its language and ahead of the next.
+_LEAST_FIT, _LEAST_LEAD, _STRANGE_SHARE = 0.6, 3.5, 0.13
 _FOREIGN_FIT, _FOREIGN_UNITS = 0.5, 24
 
 
-def units(text: str) -> np.ndarray:
-    """Three keys for each word: its whole, its start and its end. Without spaces, each character is a word."""
+def units(text: str) -> tuple[np.ndarray, np.ndarray]:
+    """Three keys for each word, for its whole, its start and its end; and the keys of the short uncapitalised words.
+
+    Without spaces, each character is a word.
+    """
     characters = Characters(text)
-    shapes = characters.shapes
-    letter = np.concatenate([[False], (shapes == ord("a")) | (shapes == ord("A")) | (shapes == ord("m")), [False]])
-    edges = np.flatnonzero(letter[1:] != letter[:-1])
-    alone = np.flatnonzero((shapes == ord("H")) | (shapes == ord("h")) | (shapes == ord("k")) | (shapes == ord("t")))
+    letter = np.concatenate([[False], shaped(characters.shapes, "Aam"), [False]])
+    edges, alone = np.flatnonzero(letter[1:] != letter[:-1]), np.flatnonzero(shaped(characters.shapes, "Hhkt"))
     starts, ends = np.concatenate([edges[::2], alone]), np.concatenate([edges[1::2], alone + 1])
     stretches = ((starts, ends), (starts, np.minimum(starts + 2, ends)), (np.maximum(ends - 3, starts), ends))
-    return np.concatenate([characters.keys(*stretch, kind) for kind, stretch in enumerate(stretches)])
+    keys = [characters.keys(*stretch, kind) for kind, stretch in enumerate(stretches)]
+    return np.concatenate(keys), keys[0][(ends - starts <= _SHORT) & (characters.shapes[starts] == ord("a"))]
 
 
-def profile(text: str) -> tuple[Table, float]:
-    """The profile of a language with this `text`, and its mean on new text, estimated by leaving one out."""
-    keys, counts = np.unique(units(text), return_counts=True)
-    total = max(counts.sum(), 1)
-    kept = np.sort(np.argsort(-counts, kind="stable")[:_PROFILE_SIZE])
-    keys, counts = keys[kept], counts[kept]
-    fit = counts @ np.log1p((counts - 1) / total / _RARE / 3) / total
-    return Table(keys, np.log1p((counts - 0.5) / total / _RARE / 3).astype(np.float16)), float(fit)
+def profile(text: str) -> tuple[Table, float, float]:
+    """The `profile`, `fit` and `coverage` of a language with this text. The last two leave each word out in turn."""
+    every, short = units(text)
+    keys, counts = np.unique(every, return_counts=True)
+    kept = np.isin(keys, short)
+    coverage = np.isin(short, keys[counts > 1]).sum() / max(len(short), 1)
+    kept[np.argsort(-counts, kind="stable")[:_PROFILE_SIZE]] = True
+    keys, counts, rare = keys[kept], counts[kept], _RARE * max(len(every), _LEAST_UNITS)
+    fit = counts @ np.log1p((counts - 1) / rare) / max(len(every), 1)
+    values = np.ceil(16 * np.log1p((counts - 0.5) / rare)) / 16
+    return Table(keys, values.astype(np.float16)), float(fit), float(coverage)
 
 
 def is_foreign(text: str, habits: Habits) -> bool:
     """Whether `text` is clearly not in the language of `habits`."""
-    keys = units(text[:_SAMPLE])
+    keys, _ = units(text[:_SAMPLE])
     return len(keys) >= _FOREIGN_UNITS and bool(habits.profile.get(keys).mean() < _FOREIGN_FIT * habits.fit)
 
 
@@ -49,7 +57,8 @@ class Recogniser:
     """All profiles in one sorted index."""
 
     def __init__(self, languages: Mapping[str, Habits]) -> None:
-        self._codes, self._fits = list(languages), np.array([habits.fit for habits in languages.values()])
+        self._languages = list(languages.items())
+        self._head_starts = np.array([_HEAD_START * (len(code) == 2) for code in languages])
         profiles = [habits.profile for habits in languages.values()]
         keys = np.concatenate([table.keys for table in profiles])
         order = np.argsort(keys, kind="stable")
@@ -57,11 +66,18 @@ class Recogniser:
         self._owners = np.repeat(np.arange(len(profiles)), [len(table.keys) for table in profiles])[order]
 
     def language(self, text: str) -> str | None:
-        keys = units(text[:_SAMPLE])
+        keys, short = units(text[:_SAMPLE])
         firsts = np.searchsorted(self._keys, keys)
         counts = np.searchsorted(self._keys, keys, "right") - firsts
         places = np.arange(counts.sum()) + np.repeat(firsts - np.cumsum(counts) + counts, counts)
-        scores = np.bincount(self._owners[places], self._values[places], len(self._codes) + 1)
-        second, best = np.argsort(scores, kind="stable")[-2:]
-        sure = scores[best] - scores[second] > _LEAST_LEAD and scores[best] > _LEAST_FIT * self._fits[best] * len(keys)
-        return self._codes[best] if sure else None
+        scores = np.bincount(self._owners[places], self._values[places], len(self._languages))
+        ranks = scores + self._head_starts
+        second, best = np.sort(np.append(ranks, 0))[-2:]
+        code, habits = self._languages[ranks.argmax()]
+        if best - second <= _LEAST_LEAD or scores[ranks.argmax()] <= _LEAST_FIT * habits.fit * len(keys):
+            return None
+        if best > 2 * second and len(self._languages) > 1:  # a script that is all its own
+            return code
+        # A related language shares most endings and many words, but has function words of its own.
+        strange = np.count_nonzero(habits.profile.get(short) == 0)
+        return None if strange > (1 - habits.coverage + _STRANGE_SHARE) * len(short) else code

@@ -25,6 +25,7 @@ UNNAMED = "und"
 """The code of a language that was learned without one."""
 
 _FORMAT = 1
+_FACTS = ("fit", "coverage", "fused", "endings")
 # What a cut-off or overwritten archive raises, by where the damage lies.
 _DAMAGE = (OSError, ValueError, EOFError, KeyError, TypeError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
@@ -71,9 +72,10 @@ class TrainedSegmenter(RuleSegmenter):
         """Reads what `save` wrote. The archive's checksums find damage."""
         try:
             with zipfile.ZipFile(path) as archive:
-                index, keys, values = (_array(archive, name) for name in ("index", "keys", "values"))
+                index, steps, planes = (_array(archive, name) for name in ("index", "keys", "values"))
             facts = json.loads(index.tobytes())
             if facts["format"] == _FORMAT:
+                keys, values = _from_planes(steps, "<u4").cumsum(dtype=np.uint32), _from_planes(planes, "<f2")
                 edges = pairwise(accumulate(facts["sizes"], initial=0))
                 tables = (Table(keys[start:end], values[start:end]) for start, end in edges)
                 if not sum(facts["sizes"]) == len(keys) == len(values) or len(facts["sizes"]) != 3 * len(
@@ -89,20 +91,28 @@ class TrainedSegmenter(RuleSegmenter):
         raise CheckpointError(f"{path}: a newer iwrkd wrote this segmenter; pip install --upgrade iwrkd")
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes every table end to end, and an index in JSON."""
+        """Writes every table end to end, and an index in JSON. Keys are stored as steps, which compress better."""
         learned = self.languages.items()
         tables = [table for _, habits in learned for table in (habits.weights, habits.vocabulary, habits.profile)]
         facts = {
             "format": _FORMAT,
             "default": self.default,
             "sizes": [len(table.keys) for table in tables],
-            "languages": {code: {"fit": own.fit, "fused": own.fused, "endings": own.endings} for code, own in learned},
+            "languages": {code: {name: getattr(own, name) for name in _FACTS} for code, own in learned},
         }
         keys, values = (np.concatenate(column) for column in zip(*tables, strict=True))
+        steps, index = np.diff(keys, prepend=np.uint32(0)), np.frombuffer(json.dumps(facts).encode(), np.uint8)
         with open(path, "wb") as file:
-            np.savez_compressed(
-                file, index=np.frombuffer(json.dumps(facts).encode(), np.uint8), keys=keys, values=values
-            )
+            np.savez_compressed(file, index=index, keys=_planes(steps, "<u4"), values=_planes(values, "<f2"))
+
+
+def _planes(numbers: np.ndarray, dtype: str) -> np.ndarray:
+    """Every number's first byte, then every second one, and so on. Shape: [bytes of a number, numbers]."""
+    return np.ascontiguousarray(numbers.astype(dtype)[:, None].view(np.uint8).T)
+
+
+def _from_planes(planes: np.ndarray, dtype: str) -> np.ndarray:
+    return np.stack(list(planes), axis=1).view(dtype)[:, 0]
 
 
 def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:

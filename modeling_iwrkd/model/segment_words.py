@@ -130,7 +130,11 @@ def _edge_apostrophes(simple: str, conventions: Conventions) -> Iterator[int]:
             possessive = conventions.resembles in (None, "en") and simple[start - 1] in "sS"
             yield from () if possessive else (start,)
     # A quotation that goes on in the next paragraph has no partner either, but it starts with a capital.
-    yield from (end for end in opened if simple[end - 1] in "'’" and (simple[end].islower() or (simple[end].isupper() and end > 1)))
+    yield from (
+        end
+        for end in opened
+        if simple[end - 1] in "'’" and (simple[end].islower() or (simple[end].isupper() and end > 1))
+    )
 
 
 def _english_cuts(simple: str, edges: list[int], conventions: Conventions) -> Iterator[int]:
