@@ -4,8 +4,9 @@ import shlex
 import shutil
 
 import pytest
-from support import ROOT
-from toy import toy_rows, without_trees, write_conllu
+from field_files import Elan
+from support import ROOT, official, word_rows
+from toy import WORDS, toy_rows, without_trees, write_conllu
 
 from modeling_iwrkd import PosOrderTeacher, adapt, load_parser
 
@@ -114,18 +115,29 @@ def test_source_trees_are_found_by_name_or_done_without(iwrkd, trained, toy, tmp
     assert done.status == 0 and "without the source" not in done.err
 
 
-def test_the_guides_commands_run(iwrkd, trained, tmp_path, monkeypatch):
+def test_the_guide_goes_from_an_elan_file_to_a_valid_corpus_and_a_model_on_the_hub(
+    iwrkd, rich, hub, tmp_path, monkeypatch
+):
     guide = (ROOT / "docs" / "adapting.md").read_text(encoding="utf-8")
-    commands = [shlex.split(line, comments=True)[1:] for line in re.findall(r"^iwrkd .*", guide, re.M)]
-    assert {command[0] for command in commands} >= {"adapt", "parse", "show", "evaluate"}
+    commands = [shlex.split(line, comments=True) for line in re.findall(r"^(?:iwrkd|udvalidate) .*", guide, re.M)]
+    assert {command[1] for command in commands} >= {"suggest", "adapt", "parse", "show", "evaluate", "--lang", "push"}
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("modeling_iwrkd.inference.bundled._CHECKPOINTS", tmp_path)
-    shutil.copytree(trained, tmp_path / "iwrkd-multi")
-    rows = toy_rows(60, head_final=True)
-    write_conllu(tmp_path / "tagged.conllu", without_trees(rows))
-    write_conllu(tmp_path / "corrected.conllu", [row | {"heads": [None, *row["heads"][1:]]} for row in rows[:10]])
+    shutil.copytree(rich, tmp_path / "iwrkd-multi")
+    elan, rows = Elan(), toy_rows(80, head_final=True)
+    for number, row in enumerate(rows):
+        elan.timed("tx", 1000 * number, 1000 * number + 900, " ".join(row["words"][:-1]) + ".")
+    elan.save(tmp_path / "stories.eaf")
     write_conllu(tmp_path / "held-out.conllu", toy_rows(10, head_final=True, seed=1))
-    (tmp_path / "stories.txt").write_text("A cat the dog sees. The bird a boat finds.")
-    for command in commands:
-        done = iwrkd(*command)
-        assert done.status == 0, (command, done.err)
+    for tool, *arguments in commands:
+        done = iwrkd(*arguments) if tool == "iwrkd" else official(tool, *arguments)
+        assert (done.status if tool == "iwrkd" else done.returncode) == 0, (arguments, done)
+        if "--forms" in arguments:  # the speaker fills in the list
+            tags = {word: tag for tag, words in WORDS.items() for word in words}
+            listed = tmp_path / "words.tsv"
+            listed.write_text(re.sub(r"(?m)^(\w+)\t\t", lambda row: f"{row[1]}\t{tags[row[1]]}\t", listed.read_text()))
+    assert [[cells[3] for cells in words] for words in word_rows((tmp_path / "corpus.conllu").read_text())] == [
+        row["upos"] for row in rows
+    ]
+    assert len(load_parser("you/nheengatu-parser").companions.lexicon) == len(tags) - 1  # all but the full stop
+    exec(re.search(r"(?s)```python\n(.*?)```", guide)[1], {})
