@@ -124,6 +124,7 @@ def test_the_guide_goes_from_an_elan_file_to_a_valid_corpus_and_a_model_on_the_h
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("modeling_iwrkd.inference.bundled._CHECKPOINTS", tmp_path)
     shutil.copytree(rich, tmp_path / "iwrkd-multi")
+    tags = {word: tag for tag, words in WORDS.items() for word in words}
     elan, rows = Elan(), toy_rows(80, head_final=True)
     for number, row in enumerate(rows):
         elan.timed("tx", 1000 * number, 1000 * number + 900, " ".join(row["words"][:-1]) + ".")
@@ -133,7 +134,6 @@ def test_the_guide_goes_from_an_elan_file_to_a_valid_corpus_and_a_model_on_the_h
         done = iwrkd(*arguments) if tool == "iwrkd" else official(tool, *arguments)
         assert (done.status if tool == "iwrkd" else done.returncode) == 0, (arguments, done)
         if "--forms" in arguments:  # the speaker fills in the list
-            tags = {word: tag for tag, words in WORDS.items() for word in words}
             listed = tmp_path / "words.tsv"
             listed.write_text(re.sub(r"(?m)^(\w+)\t\t", lambda row: f"{row[1]}\t{tags[row[1]]}\t", listed.read_text()))
     assert [[cells[3] for cells in words] for words in word_rows((tmp_path / "corpus.conllu").read_text())] == [

@@ -89,7 +89,8 @@ class LemmaHead(Head):
 def edit_rule(form: str, lemma: str) -> str:
     """The rule that keeps the longest part which `form` and `lemma` have in common."""
     form, lemma = _composed(form), _composed(lemma)
-    case = "lower" if lemma == lemma.lower() else "kept" if form[:1] == lemma[:1] else "title"
+    is_title = form[:1] != lemma[:1] or (lemma == lemma.capitalize() and form != form.capitalize())
+    case = "lower" if lemma == lemma.lower() else "title" if is_title else "kept"
     form = _cased(form, case)
     in_form, in_lemma, size = SequenceMatcher(None, form, lemma, autojunk=False).find_longest_match()
     return f"{case}\t{in_form}\t{lemma[:in_lemma]}\t{len(form) - in_form - size}\t{lemma[in_lemma + size :]}"

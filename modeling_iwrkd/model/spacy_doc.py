@@ -12,8 +12,8 @@ from .tree import Tree
 def spacy_doc(text: str, trees: Sequence[Tree], vocab: Any) -> Any:
     """See `Document.to_spacy`."""
     try:
+        from spacy import blank
         from spacy.tokens import Doc
-        from spacy.vocab import Vocab
     except ImportError as error:
         raise ImportError("to_spacy needs spaCy: pip install spacy") from error
     tokens: list[dict[str, Any]] = []
@@ -28,11 +28,11 @@ def spacy_doc(text: str, trees: Sequence[Tree], vocab: Any) -> Any:
             tokens.append(_token(gap, gap, "SPACE", "_", "dep") | {"heads": head})
 
     for tree in trees:
-        blank, places, own = ["_"] * len(tree.words), {}, []
+        empty, places, own = ["_"] * len(tree.words), {}, []
         for start, stop, top, words in _pieces(text, tree):
             add_gap(start)
             places |= dict.fromkeys(words, len(tokens))
-            cells = (tree.lemmas or blank)[top], tree.upos[top], (tree.features or blank)[top]
+            cells = (tree.lemmas or empty)[top], tree.upos[top], (tree.features or empty)[top]
             tokens.append(_token(text[start:stop], *cells, tree.relations[top] if tree.heads[top] else "ROOT"))
             own.append((tokens[-1], top))
             end = stop
@@ -40,7 +40,7 @@ def spacy_doc(text: str, trees: Sequence[Tree], vocab: Any) -> Any:
             token["heads"] = places[tree.heads[top] - 1 if tree.heads[top] else top]
     add_gap(len(text))
     columns = {name: [token[name] for token in tokens] for name in (tokens[0] if tokens else ())}
-    return Doc(Vocab() if vocab is None else vocab, **columns)
+    return Doc(blank("xx").vocab if vocab is None else vocab, **columns)
 
 
 def _token(form: str, lemma: str, tag: str, features: str, relation: str) -> dict[str, Any]:
