@@ -37,6 +37,9 @@ SLOW_TESTS = """
     test_limits_and_output.py::test_a_sentence_of_1000_*  test_limits_and_output.py::test_a_line_of_100_mb_*
     test_limits_and_output.py::test_training_on_a_full_disk_*  test_limits_and_output.py::test_an_interrupted_run_*
     test_onnx.py::test_a_model_on_the_hub_*  test_scale.py::test_only_a_few_chunks_*  test_scale.py::test_workers_*
+    test_word_lists.py::test_a_model_adapted_*  test_word_lists.py::test_trees_teach_*
+    test_word_lists.py::test_text_alone_*  test_positional_study.py::test_every_length_*
+    test_adaptation.py::test_a_model_with_a_trained_encoder_*
     test_scale.py::test_two_ranks_*  test_scale.py::test_the_streaming_example_*
 """.split()
 """Beside those that carry the marker themselves. Most start processes that import torch."""

@@ -118,6 +118,15 @@ def test_an_adapted_models_card_has_its_language_data_scores_and_example():
     assert "| notes.eaf |  | 300 |" in card.text and "words.tsv (200 forms)" in card.text
 
 
+@pytest.mark.parametrize("tagger_size", [0, 8])
+def test_the_example_in_a_card_runs(new_parser, tmp_path, monkeypatch, capsys, tagger_size):
+    new_parser(tagger_size=tagger_size).save_pretrained(tmp_path / "mine")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("transformers.dynamic_module_utils.HF_MODULES_CACHE", str(tmp_path / "modules"))
+    exec(example_of(ModelCard.load(tmp_path / "mine" / "README.md")))
+    assert "root" in capsys.readouterr().out
+
+
 def test_a_users_example_stays_a_string():
     example = 'a")\nimport os ``` <b> \\ \u2028 𐌰'
     (call,) = [

@@ -78,6 +78,16 @@ def test_the_digest_holds_in_any_precision_and_sharding(new_parser, tmp_path, st
         IWRKDForDependencyParsing.from_pretrained(tmp_path, dtype=torch.float16)
 
 
+def test_saving_over_a_checkpoint_removes_its_stale_parts_and_no_file_of_the_users(new_parser, tmp_path):
+    model = new_parser()
+    model.save_pretrained(tmp_path)
+    edit_config(tmp_path, companions={"segmenter.npz": "0"})
+    for name in ("segmenter.npz", "words.json"):
+        (tmp_path / name).touch()
+    model.save_pretrained(tmp_path)
+    assert [(tmp_path / name).exists() for name in ("segmenter.npz", "words.json")] == [False, True]
+
+
 def test_a_variant_can_lie_beside_the_weights(new_parser, tmp_path):
     model = new_parser()
     model.save_pretrained(tmp_path)

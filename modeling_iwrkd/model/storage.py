@@ -10,7 +10,7 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, ClassVar, Self, cast
 
@@ -150,7 +150,7 @@ class CheckedModel(PreTrainedModel):
             self.config.weights_digest = None if variant else weights_digest(state)  # variants share one config
             super().save_pretrained(stage, state_dict=state, **options)
             self._write_card(stage, folder)
-            replaced = () if variant or not (folder / "config.json").exists() else (*WEIGHT_FILES, *self.optional_files)
+            replaced = () if variant else _files_of_checkpoint(folder, self.optional_files)
             stale = [path for pattern in replaced for path in folder.glob(pattern) if not (stage / path.name).exists()]
         for path in stale:
             path.unlink()
@@ -184,6 +184,14 @@ class CheckedModel(PreTrainedModel):
 
     def _init_weights(self, module: nn.Module) -> None:
         initialise(module)
+
+
+def _files_of_checkpoint(folder: Path, optional: Collection[str]) -> list[str]:
+    """Patterns for the files of the checkpoint in `folder`. An `optional` one that its config omits is the user's."""
+    with suppress(OSError, ValueError, AttributeError):
+        listed = json.loads((folder / "config.json").read_bytes()).get("companions", ())
+        return [*WEIGHT_FILES, *(name for name in optional if name in listed)]
+    return []
 
 
 def _check_names_and_shapes(name: Place, report: _Report) -> None:
