@@ -173,7 +173,7 @@ class TestDamage:
         kind.from_pretrained(copy / part)
 
     def test_a_config_that_does_not_fit_the_weights_is_refused(self, copy, kind, part):
-        edit_config(copy / part, order_size=5)
+        edit_config(copy / part, order_size=5, arc_size=5)
         with pytest.raises(IWRKDError, match=r"wrong shape|lacks the tensor"):
             kind.from_pretrained(copy / part)
 

@@ -52,7 +52,9 @@ def parser_only_permutes(model):
 
     def scores(sentence):
         batch = model.splitter.pad(model.splitter.split([sentence]))
-        return model.score(batch | {"word_mask": np.ones((1, 5), bool), "upos_ids": np.zeros((1, 5), int)}).arcs[0]
+        batch |= {"word_mask": np.ones((1, 5), bool), "upos_ids": np.zeros((1, 5), int)}
+        with model.inferring():
+            return model(**{name: torch.from_numpy(array) for name, array in batch.items()}).arc_scores[0].numpy()
 
     places = [0, *(place + 1 for place in ORDER)]
     return np.allclose(scores(words)[places][:, places], scores([words[place] for place in ORDER]), atol=1e-4)

@@ -99,6 +99,7 @@ def test_the_seed_decides_the_run(iwrkd, toy, tmp_path):
         assert_same_weights(tmp_path / "1", tmp_path / "2")
 
 
+@pytest.mark.slow
 def test_the_best_checkpoint_by_dev_las_is_kept(iwrkd, toy, tmp_path):
     # Scored on the other language, a `direct` parser does not get better with every step.
     options = [
