@@ -32,7 +32,7 @@ OTHERS = (("he", "UD_Hebrew-IAHLTwiki"), ("he", "UD_Hebrew-IAHLTknesset"), ("th"
 SCORES = ("sentences", "tokens", "words")
 
 
-def test_files(ud: Path) -> Iterator[tuple[str, str, Path]]:
+def scored_files(ud: Path) -> Iterator[tuple[str, str, Path]]:
     """Each file's group, language and path."""
 
     def rows(name: str) -> list[dict[str, str]]:
@@ -65,7 +65,7 @@ def write_flat(sentences: Sequence[Sentence], path: Path) -> None:
 
 
 def official_scores(gold: Path, system: Path) -> dict[str, float]:
-    command = [Path(sys.executable).with_name("udeval"), "--verbose", gold, system]
+    command = [str(part) for part in (Path(sys.executable).with_name("udeval"), "--verbose", gold, system)]
     table = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     rows = [line.split("|") for line in table.splitlines()[2:]]
     found = {cells[0].strip().lower(): float(cells[3]) for cells in rows}
@@ -74,22 +74,25 @@ def official_scores(gold: Path, system: Path) -> dict[str, float]:
 
 def results(ud: Path, folder: Path) -> Iterator[dict[str, object]]:
     segmenters = {"rules": RuleSegmenter(), "trained": TrainedSegmenter.load(BUNDLED)}
-    for group, code, path in test_files(ud):
+    for group, code, path in scored_files(ud):
         gold = read_conllu(path)
         write_flat(gold, folder / "gold.conllu")
         lines = list(enumerate(running_text(gold, code).split("\n"), 1))
+        scored: dict[bytes, dict[str, float]] = {}  # segmenters often agree, and the scorer is slow
         for name, segmenter in segmenters.items():
             for language in (code, None):
                 start = time.process_time()
                 found = list(text_sentences(lines, Source(path.name), count(1), language=language, segmenter=segmenter))
                 seconds = time.process_time() - start
                 write_flat(found, folder / "system.conllu")
+                if (output := (folder / "system.conllu").read_bytes()) not in scored:
+                    scored[output] = official_scores(folder / "gold.conllu", folder / "system.conllu")
                 yield {
                     "group": group,
                     "treebank": path.name.partition("-")[0],
                     "segmenter": name,
                     "language_given": "yes" if language else "no",
-                    **official_scores(folder / "gold.conllu", folder / "system.conllu"),
+                    **scored[output],
                     "words_per_cpu_second": int(round(sum(len(one.words) for one in found) / seconds, -3)),
                 }
 

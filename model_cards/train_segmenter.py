@@ -20,7 +20,7 @@ BUNDLED = Path(__file__).parents[1] / "modeling_iwrkd" / "checkpoints" / "iwrkd-
 
 
 def shipped_files(ud: Path) -> dict[str, list[Path]]:
-    files = defaultdict(list)
+    files: dict[str, list[Path]] = defaultdict(list)
     with (ud / "MANIFEST.tsv").open(encoding="utf-8") as manifest:
         for row in csv.DictReader(manifest, delimiter="\t"):
             if row["use"] == "ship":

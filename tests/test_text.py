@@ -10,7 +10,7 @@ from modeling_iwrkd.conllu.reader import read_conllu
 from modeling_iwrkd.data.inputs import read_input
 from modeling_iwrkd.model import segment_unicode as boundaries
 from modeling_iwrkd.model.pipeline import DependencyParsingPipeline
-from modeling_iwrkd.model.segment_rules import segment
+from modeling_iwrkd.model.segment_rules import RuleSegmenter
 
 SPACED = [
     ("en", "Dr. Lee can't come. She's in the U.S. today.", "Dr. Lee ca n't come . | She 's in the U.S. today ."),
@@ -34,7 +34,8 @@ UNSPACED = [
 
 
 def segmented(text, language=None):
-    return " | ".join(" ".join(text[start:end] for start, end in spans) for spans in segment(text, language=language))
+    sentences = RuleSegmenter().segment(text, language=language)
+    return " | ".join(" ".join(text[start:end] for start, end, _ in tokens) for tokens in sentences)
 
 
 @pytest.mark.parametrize(("language", "text", "expected"), SPACED + UNSPACED)
@@ -48,7 +49,7 @@ def test_without_icu_scripts_with_spaces_are_split_the_same(monkeypatch, languag
     with pytest.warns(UserWarning, match="icu4py"):
         assert segmented(text, language) == expected
     with pytest.raises(IWRKDError, match="pip install icu4py"):
-        segment("我喜欢猫")
+        segmented("我喜欢猫")
 
 
 TEXTS = st.lists(st.text(st.characters(codec="utf-8", exclude_categories=["Cc"])) | st.sampled_from(
@@ -59,14 +60,14 @@ TEXTS = st.lists(st.text(st.characters(codec="utf-8", exclude_categories=["Cc"])
 @settings(max_examples=300)
 @given(text=TEXTS)
 def test_raw_text_can_be_rebuilt_from_the_output(tmp_path, text):
-    (tmp_path / "in").write_text("Start " + text.replace("\ufeff", ""), encoding="utf-8")
+    (tmp_path / "in").write_text("Start " + text.replace("\ufeff", " "), encoding="utf-8")
     rebuilt = ""
     for sentence in read_input(tmp_path / "in", format="text"):
         own = "".join(row[1] + " " * (row[9] != "SpaceAfter=No") for row in sentence.rows)
         assert sentence.comments[-1] == f"# text = {own.rstrip(' ')}"
         assert all(word.split() == [word] for word in sentence.words)
         rebuilt += own
-    assert rebuilt.split() == ("Start " + text.replace("\ufeff", "")).split()
+    assert rebuilt.split() == ("Start " + text.replace("\ufeff", " ").replace("\u200b", " ")).split()
 
 
 def test_users_tokens_are_never_split_again(iwrkd, trained, tmp_path):

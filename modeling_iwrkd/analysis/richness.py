@@ -6,13 +6,17 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ..model.segment_unicode import word_spans
+from ..model.languages import language_code
+from ..model.segment_unicode import UNSPACED, word_spans
+
+if TYPE_CHECKING:
+    from nltk.tokenize import NLTKWordTokenizer, PunktSentenceTokenizer
 
 WINDOW = 500
 
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 class Richness(NamedTuple):
@@ -46,8 +50,9 @@ def richness(tokens: Iterable[str], *, window: int = WINDOW) -> Richness:
 
 def line_tokens(lines: Iterable[str], *, language: str | None = None) -> Iterator[str]:
     """NLTK's words, line by line. A line that is largely in a script without spaces gets ICU's dictionary words."""
+    language = language_code(language)
     for line in lines:
-        if 5 * len(_UNSPACED.findall(line)) > len(line) or (language or "").startswith(("zh", "ja", "th")):
+        if 5 * len(_UNSPACED.findall(line)) > len(line) or language in ("zh", "ja", "th"):
             line = " ".join(line.split())
             yield from (line[start:end] for start, end in word_spans(line, language))
         else:
@@ -56,7 +61,7 @@ def line_tokens(lines: Iterable[str], *, language: str | None = None) -> Iterato
 
 
 @cache
-def _tokenizers() -> tuple[Any, Any]:
+def _tokenizers() -> tuple[PunktSentenceTokenizer, NLTKWordTokenizer]:
     """The two steps of `nltk.word_tokenize`. The sentence splitter is untrained, as its English model is a download."""
     from nltk.tokenize import NLTKWordTokenizer, PunktSentenceTokenizer
 

@@ -23,6 +23,8 @@ def token_sentences(lines: Iterable[tuple[int, str]], source: Source, ids: Itera
     for number, line in lines:
         words = _TOKEN.findall(line.replace("\ufeff", " "))
         _check_length(len(words), source, number)
+        if any(len(word.split()) > 2 for word in words):
+            source.note(number, "kept no-break spaces inside tokens; to split there, replace them with spaces")
         if words:
             comments = [f"# sent_id = {next(ids)}", f"# text = {' '.join(words)}"]
             yield Sentence.from_words(words, source=source.name, line=number, comments=comments)

@@ -110,9 +110,7 @@ class Templates:
         stretches = text.hashes(places[self._starts] + shift, places[self._ends] + shift)
         values = np.array([columns[name] for name in self._values], np.uint64).reshape(len(self._values), len(at))
         atoms = np.concatenate([stretches, values])
-        return _mixed(
-            sum(atoms[row] * factor for row, factor in zip(self._atoms, _FACTORS, strict=True)).T + self._salts
-        )
+        return _mixed((atoms[self._atoms] * _FACTORS[:, None, None]).sum(axis=0).T + self._salts)
 
 
 class Table(NamedTuple):

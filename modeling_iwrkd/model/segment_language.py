@@ -58,7 +58,8 @@ class Habits:
         if places := [place for place, (start, end) in enumerate(spans) if fused_key(text[start:end]) in self.fused]:
             several = paragraph.fused_questions(starts, ends, np.array(places)).answers(self.weights)
             for place in np.array(places)[several].tolist():
-                tokens[place] = Token(*spans[place], self._fused_words(text[slice(*spans[place])]))
+                start, end = spans[place]
+                tokens[place] = Token(start, end, self._fused_words(text[start:end]))
         first: set[int] = set()
         for questions in paragraph.end_questions(starts, ends):
             first.update(questions.at[questions.answers(self.weights)].tolist())

@@ -73,11 +73,6 @@ class RuleSegmenter:
         return grouped(tokens, (rules.verdicts.get(token.start, Verdict.NEVER) >= Verdict.LIKELY for token in tokens))
 
 
-def segment(text: str, *, language: str | None = None) -> list[list[Span]]:
-    """The sentences of `text` by the rules, each as the (start, end) of its words."""
-    return [[token[:2] for token in tokens] for tokens in RuleSegmenter().segment(text, language=language)]
-
-
 def draft(paragraph: str, language: str | None, letters: str = "") -> Draft:
     """The rules' decisions on a paragraph whose only white space is the plain space."""
     text, firm = _with_letters(paragraph, letters)
