@@ -107,9 +107,12 @@ def _in_devanagari(word: str) -> str:
     return word.translate(_SHORT_VOWELS).rstrip("्\u200c\u200d")
 
 
-def conventions_for(language: str | None, text: str) -> Conventions:
-    """The conventions of a language code. Without one, English is known by its commonest words."""
-    resembles = language
+def conventions_for(language: str | None, text: str, *, guessed: bool = False) -> Conventions:
+    """The conventions of a language code. Without one, English is known by its commonest words.
+
+    Text that was `guessed` to be Spanish or Portuguese may be Catalan or Occitan, so it keeps their elision.
+    """
+    resembles = "ca" if guessed and language in ("es", "pt") else language
     if language is None:
         words = text.count(" ") + 1
         known = (("en", _ENGLISH), ("nl", _DUTCH), ("fr", _FRENCH), ("it", _ROMANCE))

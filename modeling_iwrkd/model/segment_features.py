@@ -21,6 +21,7 @@ WORD, PREFIX, SUFFIX = range(3)
 _BLOCK = 20_000
 _LONGEST_WORD = 10
 _UNPUNCTUATED_TOKENS = 60
+_OPENERS, _CLOSERS = "([«“「『（《", ")]»”」』）》"
 _END_PRIORS = np.array([-np.inf, -5, -2.5, 3, np.inf])  # by verdict
 _UNMARKED_MARGIN = 0.7  # treebanks have more headings run into their text than real text has
 
@@ -135,12 +136,12 @@ class Paragraph:
         verdicts = np.array([self.rules.verdicts.get(start, Verdict.UNMARKED) for start in starts.tolist()], int)
         edges = np.concatenate([[0], np.flatnonzero(verdicts >= Verdict.LIKELY), [len(starts) + 1]])
         last, following = self._reach(edges, np.maximum(numbers, 1))
-        before = np.roll(ends, 1) - 1
+        before = ends[numbers - 1] - 1
         bare = (following - last > _UNPUNCTUATED_TOKENS) | shaped(shapes[np.maximum(before - 1, 0)], "t")
         hinted = (shapes[starts] == ord("A")) | ~shaped(shapes[before], "Aam0")
         unmarked = (verdicts == Verdict.UNMARKED) & (before + 1 < starts) & (bare | hinted)
         asked = np.flatnonzero((unmarked | (verdicts > Verdict.UNMARKED)) & (numbers > 0))
-        opened = np.cumsum(np.isin(shapes[starts], _OPENERS).astype(int) - np.isin(shapes[starts], _CLOSERS))
+        opened = (shaped(shapes[starts], _OPENERS).astype(int) - shaped(shapes[starts], _CLOSERS)).cumsum()
         for first in range(0, len(asked), _BLOCK):
             places = asked[first : first + _BLOCK]
             columns = self._neighbours(starts, ends, places) | {
@@ -173,7 +174,7 @@ class Paragraph:
         return Questions(at, np.where(self._is_cut[at], 1.5, -1.5), _UNSPACED.keys(self.text, at, columns))
 
     def _columns(self, at: np.ndarray) -> dict[str, np.ndarray]:
-        before, after = np.searchsorted(self._runs, at) - 1, np.searchsorted(self._runs, at, "right")
+        before, after = self._runs.searchsorted(at) - 1, self._runs.searchsorted(at, "right")
         left, right = self._runs[before], self._runs[after]
         return {
             "left": left, "left2": self._runs[before - 1], "left3": self._runs[before - 2], "left+1": left + 1,
@@ -190,13 +191,10 @@ class Paragraph:
     @staticmethod
     def _reach(edges: np.ndarray, at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The nearest of `edges` before and after each offset."""
-        return edges[np.searchsorted(edges, at) - 1], edges[np.searchsorted(edges, at, "right")]
+        return edges[edges.searchsorted(at) - 1], edges[edges.searchsorted(at, "right")]
 
     @staticmethod
     def _neighbours(starts: np.ndarray, ends: np.ndarray, places: np.ndarray) -> dict[str, np.ndarray]:
         before = starts[np.maximum(places - np.array([[1], [2], [3]]), 0)]
         columns = {"before": before[0], "before2": before[1], "before3": before[2], "before+1": before[0] + 1}
         return columns | {"after": ends[places], "after2": ends[np.minimum(places + 1, len(ends) - 1)]}
-
-
-_OPENERS, _CLOSERS = ([ord(mark) for mark in marks] for marks in ("([«“「『（《", ")]»”」』）》"))

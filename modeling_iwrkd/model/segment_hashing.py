@@ -9,6 +9,7 @@ import re
 import unicodedata
 import zlib
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -47,9 +48,14 @@ _FOLDED, _SHAPES = CharacterMap(_folded), CharacterMap(_shape)
 
 def shaped(shapes: np.ndarray, letters: str) -> np.ndarray:
     """Which of `shapes` are among `letters`."""
-    table = np.zeros(128, bool)
-    table[list(letters.encode())] = True
-    return table[np.minimum(shapes, 127)]
+    return _among(letters).take(shapes, mode="clip")
+
+
+@cache
+def _among(letters: str) -> np.ndarray:
+    table = np.zeros(ord(max(letters)) + 2, bool)
+    table[list(map(ord, letters))] = True
+    return table
 
 
 def _mixed(hashes: np.ndarray) -> np.ndarray:
@@ -134,5 +140,5 @@ class Table(NamedTuple):
     def get(self, keys: np.ndarray) -> np.ndarray:
         if not len(self.keys):
             return np.zeros(keys.shape, np.float32)
-        places = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
+        places = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
         return np.where(self.keys[places] == keys, self.values[places], np.float32(0))

@@ -41,16 +41,16 @@ class Habits:
     fused: dict[str, list[str]] = field(default_factory=dict)
     endings: dict[str, str] = field(default_factory=dict)
 
-    def sentences(self, text: str, rules: Draft) -> list[list[Token]]:
+    def sentences(self, text: str, rules: Draft, *, one_sentence: bool) -> list[list[Token]]:
         """The sentences of the paragraph `text`, of which the rules made `rules`."""
         paragraph = Paragraph(rules)
         cuts, inner = set(rules.cuts), []
         for questions in paragraph.cut_questions(self.vocabulary):
-            found = questions.at[questions.answers(self.weights)]
-            within = paragraph.inner_questions(found).answers(self.weights)
             cuts.difference_update(questions.at.tolist())
-            cuts.update(found[~within].tolist())
-            inner += found[within].tolist()
+            if len(found := questions.at[questions.answers(self.weights)]):
+                within = paragraph.inner_questions(found).answers(self.weights)
+                cuts.update(found[~within].tolist())
+                inner += found[within].tolist()
         spans = token_spans(text, cuts)
         starts, ends = np.array(spans).T
         tokens = [Token(start, end, (text[start:end],)) for start, end in spans]
@@ -61,7 +61,7 @@ class Habits:
                 start, end = spans[place]
                 tokens[place] = Token(start, end, self._fused_words(text[start:end]))
         first: set[int] = set()
-        for questions in paragraph.end_questions(starts, ends):
+        for questions in () if one_sentence else paragraph.end_questions(starts, ends):
             first.update(questions.at[questions.answers(self.weights)].tolist())
         return grouped(tokens, (token.start in first for token in tokens))
 

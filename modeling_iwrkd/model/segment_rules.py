@@ -56,7 +56,7 @@ class RuleSegmenter:
         for gap in [*_PARAGRAPH_END.finditer(text), None]:
             paragraph = SPACE.sub(" ", text[start : gap.start() if gap else None])
             normal, offsets = composed(paragraph, start)
-            for tokens in self._sentences(normal, language, letters) if normal.strip() else ():
+            for tokens in self._sentences(normal, language, letters, one_sentence) if normal.strip() else ():
                 spans = ((offsets[low], offsets[high], words) for low, high, words in tokens)
                 moved = [
                     Token(low, high, words if words[1:] else (text[low:high],))
@@ -67,16 +67,16 @@ class RuleSegmenter:
             start = gap.end() if gap else start
         return [[token for tokens in sentences for token in tokens]] if one_sentence and sentences else sentences
 
-    def _sentences(self, paragraph: str, language: str | None, letters: str) -> list[list[Token]]:
+    def _sentences(self, paragraph: str, language: str | None, letters: str, one_sentence: bool) -> list[list[Token]]:
         rules = draft(paragraph, language, letters)
         tokens = [Token(start, end, (paragraph[start:end],)) for start, end in token_spans(paragraph, rules.cuts)]
         return grouped(tokens, (rules.verdicts.get(token.start, Verdict.NEVER) >= Verdict.LIKELY for token in tokens))
 
 
-def draft(paragraph: str, language: str | None, letters: str = "") -> Draft:
-    """The rules' decisions on a paragraph whose only white space is the plain space."""
+def draft(paragraph: str, language: str | None, letters: str = "", *, guessed: bool = False) -> Draft:
+    """The rules' decisions on a paragraph whose only white space is the plain space. `language` may be `guessed`."""
     text, firm = _with_letters(paragraph, letters)
-    simple, conventions = simplified(text), conventions_for(language, text)
+    simple, conventions = simplified(text), conventions_for(language, text, guessed=guessed)
     cuts = word_cuts(text, simple, conventions) - firm
     verdicts, needed = sentence_ends(text, simple, conventions)
     cuts.update(*needed.values())

@@ -49,11 +49,13 @@ class TrainedSegmenter(RuleSegmenter):
     def _recogniser(self) -> Recogniser:
         return Recogniser(self.languages)
 
-    def _sentences(self, paragraph: str, language: str | None, letters: str) -> list[list[Token]]:
+    def _sentences(self, paragraph: str, language: str | None, letters: str, one_sentence: bool) -> list[list[Token]]:
         code = self._chosen(paragraph, language)
         if code is None:
-            return super()._sentences(paragraph, language, letters)
-        return self.languages[code].sentences(paragraph, draft(paragraph, None if code == UNNAMED else code, letters))
+            return super()._sentences(paragraph, language, letters, one_sentence)
+        guessed = language is None and self.default is None
+        rules = draft(paragraph, None if code == UNNAMED else code, letters, guessed=guessed)
+        return self.languages[code].sentences(paragraph, rules, one_sentence=one_sentence)
 
     def _chosen(self, paragraph: str, language: str | None) -> str | None:
         if language in self.languages:

@@ -89,8 +89,8 @@ def word_cuts(text: str, simple: str, conventions: Conventions) -> set[int]:
         for elided in (_ELISION if conventions.resembles else _LIKELY_ELISION).finditer(simple):
             cuts.discard(elided.end() - 1)
             cuts.add(elided.end())
-    if conventions.resembles in (None, "fr"):
-        for clitic in (_FRENCH_CLITIC if conventions.resembles else _LIKELY_FRENCH_CLITIC).finditer(simple):
+    if conventions.language in (None, "fr"):
+        for clitic in (_FRENCH_CLITIC if conventions.resembles == "fr" else _LIKELY_FRENCH_CLITIC).finditer(simple):
             if simple[max(0, clitic.start() - 6) : clitic.end()].lower() != "rendez-vous":
                 cuts.add(clitic.start())
     return cuts
