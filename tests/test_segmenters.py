@@ -144,6 +144,11 @@ def test_multiword_tokens_are_split_with_or_without_the_language_and_in_any_comp
     assert unicodedata.normalize("NFC", decomposed) == expected
 
 
+def test_a_latin_word_does_not_hide_that_a_text_is_chinese():
+    text = "這個城市的人口在過去十年增加了一倍，面積為20 qx。"
+    assert named("bundled").recognised(text) == "zh"
+
+
 def test_a_language_without_data_gets_the_rules_even_if_a_relative_has_data():
     catalan = "L'home del barret va al mercat amb els seus fills i hi compra pa, vi i oli per a tota la setmana."
     for language in ("ca", None):

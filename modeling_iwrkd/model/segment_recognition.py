@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
 
 from .segment_hashing import Characters, Table, shaped
 from .segment_language import Habits
+from .segment_unicode import UNSPACED
 
+_UNSPACED = re.compile(f"[{UNSPACED}]{{4}}")
 _SAMPLE = 3000
 _PROFILE_SIZE = 2000
 _SHORT = 3
@@ -76,7 +79,8 @@ class Recogniser:
         code, habits = self._languages[ranks.argmax()]
         if best - second <= _LEAST_LEAD or scores[ranks.argmax()] <= _LEAST_FIT * habits.fit * len(keys):
             return None
-        if best > 2 * second and len(self._languages) > 1:  # a script that is all its own
+        own_script = best > 2 * second and len(self._languages) > 1
+        if own_script or _UNSPACED.search(text, 0, _SAMPLE):  # short words there are strays from other languages
             return code
         # A related language shares most endings and many words, but has function words of its own.
         strange = np.count_nonzero(habits.profile.get(short) == 0)
