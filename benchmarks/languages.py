@@ -25,8 +25,8 @@ PAPER_TREEBANKS = [language.test.partition(":")[0] for language in LANGUAGES.val
 
 TREEBANKS = {name.partition("_")[0]: name for name in (*PAPER_TREEBANKS, "tr_penn", "eu_bdt")}
 
-TEXT_ONLY = ("ar", "hi")
-"""These languages' target text comes from another treebank than their test split, and its trees are not used."""
+TWELVE = [TREEBANKS[code] for code in "en fr de es pt ru fi cs id ko zh ja".split()]
+"""The trained languages that are scored from raw text."""
 
 
 def dev_split(language: str) -> str:

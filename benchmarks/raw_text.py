@@ -14,13 +14,14 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from languages import TREEBANKS, add_result, read_results
+from accuracy_tables import treebanks
+from languages import TWELVE, add_result, read_results
+from unseen_languages import unseen
 
 from modeling_iwrkd.cli.main import main as iwrkd
 from modeling_iwrkd.conllu.sentence import Sentence
 from modeling_iwrkd.data.treebanks import read_split
 
-TWELVE = [TREEBANKS[code] for code in "en fr de es pt ru fi cs id ko zh ja".split()]
 ROWS = ("Sentences", "Tokens", "Words", "UPOS", "UFeats", "Lemmas", "UAS", "LAS", "MLAS", "BLEX")
 
 _UNSPACED = ("zh", "ja", "lzh", "yue")
@@ -61,8 +62,14 @@ def measure(name: str, folder: Path) -> dict[str, object]:
     )
 
 
+def usual_treebanks() -> list[str]:
+    """Trained languages, those that only the encoder knows (by the results of `accuracy.py`), and unseen ones."""
+    neither = [Path(files["test"]).name.partition("-")[0] for files in unseen().values()]
+    return [*TWELVE, "he_iahltwiki", *treebanks("iwrkd-multi", seen=False), *neither]
+
+
 if __name__ == "__main__":
-    for treebank in sys.argv[1:] or [*TWELVE, "he_iahltwiki"]:
+    for treebank in sys.argv[1:] or usual_treebanks():
         if treebank not in {row["treebank"] for row in read_results("raw-text.csv")}:
             with tempfile.TemporaryDirectory() as scratch:
                 add_result("raw-text.csv", measure(treebank, Path(scratch)))

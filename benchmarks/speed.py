@@ -143,6 +143,6 @@ if __name__ == "__main__":
     if options.json:
         print(json.dumps(results, indent=1))
     else:
-        from speed_tables import speed_table, targets_table
+        from speed_tables import ratios_table, speed_table
 
-        print(speed_table(results), targets_table(results), sep="\n\n")
+        print(speed_table(results), ratios_table(results), sep="\n\n")

@@ -1,8 +1,12 @@
-"""The tables of `docs/performance.md`, from what `speed.py --json` prints."""
+"""The tables of `docs/performance.md`, from what `speed.py --json` prints and from the result files."""
 
 from __future__ import annotations
 
+import json
+from statistics import mean
 from typing import Any
+
+from languages import RESULTS, read_results
 
 from modeling_iwrkd.experiments.markdown import table
 
@@ -27,18 +31,57 @@ def speed_table(results: dict[str, Any]) -> str:
     return table(header, rows)
 
 
-def targets_table(results: dict[str, Any]) -> str:
+def ratios_table(results: dict[str, Any]) -> str:
     ratios = results["ratios"]
 
     def both(key: str, style: str = ".2f") -> list[str]:
         return [f"{ratios[f'{t}_{key}']:{style}} ({ratios[f'{t}_{key}_once_started']:{style}})" for t in ("ewt", "mix")]
 
     rows: list[list[object]] = [
-        ["Speed, over the faster peer's", *both("to_faster_peer"), "at least 3"],
-        ["Speed, over that of `--backend torch`", *both("to_torch"), "at least 2.5"],
-        ["Share of the int8 limit", *both("share_of_limit", ".0%"), None],
-        ["Time for ten times the input", f"{ratios['tenfold_time']:.2f}", None, "at most 11"],
-        ["Memory for ten times the input", f"{ratios['tenfold_memory']:.2f}", None, "at most 1.15"],
-        ["Time for one sentence, over `--backend torch`", f"{ratios['one_sentence_to_torch']:.2f}", None, "under 0.5"],
+        ["Speed, over the faster peer's", *both("to_faster_peer")],
+        ["Speed, over that of `--backend torch`", *both("to_torch")],
+        ["Share of the int8 limit", *both("share_of_limit", ".0%")],
+        ["Time for ten times the input", f"{ratios['tenfold_time']:.2f}", None],
+        ["Memory for ten times the input", f"{ratios['tenfold_memory']:.2f}", None],
+        ["Time for one sentence, over `--backend torch`", f"{ratios['one_sentence_to_torch']:.2f}", None],
     ]
-    return table(["", "EWT", "mix", "goal"], rows)
+    return table(["", "EWT", "mix"], rows)
+
+
+def speed() -> str:
+    return speed_table(json.loads((RESULTS / "speed.json").read_text(encoding="utf-8")))
+
+
+def ratios() -> str:
+    return ratios_table(json.loads((RESULTS / "speed.json").read_text(encoding="utf-8")))
+
+
+def raw_speed() -> str:
+    runs = {(row["system"], row["text"]): row for row in read_results("raw-speed.csv")}
+    speeds = {}
+    for system in dict.fromkeys(system for system, _ in runs):
+        start_up = float(runs[system, "one"]["seconds"])
+        speeds[system] = [
+            int(runs[system, text]["words"]) / (float(runs[system, text]["seconds"]) - spared)
+            for text in ("ewt", "mix")
+            for spared in (0, start_up)
+        ]
+    own, released = speeds["iwrkd-multi"], speeds["release 0.1.0"]
+    lines = [[system, *(f"{value:,.0f}" for value in values)] for system, values in speeds.items()]
+    lines.append(["iwrkd-multi, over the release", *(f"{a / b:.0%}" for a, b in zip(own, released, strict=True))])
+    return table(["words a second", "EWT", "without start-up", "mix", "without start-up"], lines)
+
+
+def profile() -> str:
+    return table(["", "% of the time"], ([row["part"], float(row["percent"])] for row in read_results("profile.csv")))
+
+
+def quantisation() -> str:
+    rows = read_results("quantisation.csv")
+    changes = {row["language"]: float(row["int8_las"]) - float(row["fp32_las"]) for row in rows}
+    worst, best = min(changes, key=changes.__getitem__), max(changes, key=changes.__getitem__)
+    words, changed, alone = (sum(int(row[key]) for row in rows) for key in ("words", "changed_alone", "parsed_alone"))
+    scores = (f"{mean(float(row[key]) for row in rows):.2f}" for key in ("fp32_las", "int8_las"))
+    spread = f"{changes[worst]:+.2f} ({worst}) to {changes[best]:+.2f} ({best})"
+    header = ["languages", "words", "LAS, float32", "LAS, int8", "change by language", "trees changed alone"]
+    return table(header, [[len(rows), f"{words:,}", *scores, spread, f"{changed} of {alone}"]])

@@ -11,34 +11,58 @@ import csv
 import json
 import shutil
 import sys
+import tempfile
 from pathlib import Path
-from typing import Any
 
-from modeling_iwrkd import IWRKDConfig
+from modeling_iwrkd import IWRKDConfig, load_parser
 from modeling_iwrkd.model.card import model_card
+from modeling_iwrkd.model.segment_trained import SEGMENTER_FILE, TrainedSegmenter
 
 CARDS = Path(__file__).parent
 CHECKPOINTS = CARDS.parent / "modeling_iwrkd" / "checkpoints"
 
 
-def test_results(name: str) -> list[dict[str, Any]]:
+def test_results(name: str) -> list[dict[str, object]]:
     with (CARDS / "results" / f"{name}.csv").open(encoding="utf-8", newline="") as file:
         return [
             {"name": row["treebank"], "language": row["language"], "split": "test", "sentences": int(row["sentences"])}
-            | {key: float(row[key]) for key in ("uas", "las")}
+            | {key: float(row[key]) for key in ("uas", "las", "own_las")}
             for row in csv.DictReader(file)
         ]
+
+
+def take_weights(trained: str, folder: Path) -> None:
+    """The network is stored in float16. The LoRA updates are not, so that cached word vectors stay valid.
+
+    A segmenter that `train_segmenter.py` has put into `folder` becomes the model's.
+    """
+    model = load_parser(trained)
+    model.network.half().float()
+    model.config.provenance |= {"measured": model.trained_fingerprint()}
+    if (folder / SEGMENTER_FILE).exists():
+        model.companions.segmenter = TrainedSegmenter.load(folder / SEGMENTER_FILE)
+    state = {key: value.half() if key.startswith("network.") else value for key, value in model.state_dict().items()}
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as saved:
+        model.save_pretrained(saved, state_dict=state)
+        # The code is the package's, and the tokenizer the encoder's.
+        for file in ("config.json", "model.safetensors", *model.config.companions):
+            shutil.copyfile(Path(saved, file), folder / file)
+
+
+def one_record_a_file(records: list[dict[str, object]]) -> list[dict[str, object]]:
+    """A model that started from another has two records of a file that both learned from. The first is its own."""
+    kept = {(record["name"], record["split"]): record for record in reversed(records)}
+    return sorted(kept.values(), key=records.index)
 
 
 def main(name: str, trained: str | None = None) -> None:
     folder = CHECKPOINTS / name
     if trained is not None:
-        folder.mkdir(parents=True, exist_ok=True)
-        for file in ("config.json", "model.safetensors"):  # the code is the package's, and the tokenizer the encoder's
-            shutil.copyfile(Path(trained) / file, folder / file)
+        take_weights(trained, folder)
         (CARDS / "results" / f"{name}.csv").unlink(missing_ok=True)
     config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
-    config["provenance"]["name"] = name
+    config["provenance"] |= {"name": name, "sources": one_record_a_file(config["provenance"]["sources"])}
     if trained is None:
         notes = (CARDS / "notes" / f"{name}.md").read_text(encoding="utf-8").strip()
         config["provenance"] |= {"results": test_results(name), "notes": [notes]}

@@ -34,8 +34,25 @@ def test_the_committed_report_is_what_the_command_makes(iwrkd, tmp_path):
 def test_a_bundled_models_card_is_that_of_its_checkpoint(name):
     config = IWRKDConfig.from_pretrained(ROOT / "modeling_iwrkd" / "checkpoints" / name)
     assert (ROOT / "model_cards" / f"{name}.md").read_text(encoding="utf-8") == model_card(config, name=name)
-    assert {source["licence"] for source in config.provenance["sources"]} <= {"CC BY 4.0", "CC BY-SA 4.0"}
-    assert "test" not in {source["split"] for source in config.provenance["sources"]}
+    assert all(re.fullmatch(r"CC BY(-SA)? \d\.\d|CC0.*", source["licence"]) for source in config.provenance["sources"])
+    learned, scored = (
+        {(row["name"], row["split"]) for row in config.provenance[key]} for key in ("sources", "results")
+    )
+    assert scored and not learned & scored
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/parsing.md", "docs/architecture.md"])
+def test_the_python_examples_run_as_written(bundled, page, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    for example in re.findall(r"(?s)```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8")):
+        exec(example, {})
+
+
+def test_the_readmes_first_command_prints_what_it_shows(bundled, iwrkd, tmp_path):
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    text, flags, shown = re.search(r'(?s)\$ echo "(.*?)" \| iwrkd parse(.*?)\n(.*?)```', readme).groups()
+    (tmp_path / "in").write_text(text, encoding="utf-8")
+    assert iwrkd("parse", tmp_path / "in", *flags.split(), "--backend", "torch").out == shown + "\n"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -16,38 +16,52 @@ SIGNATURES = {
     "load_parser": "name=None, *, device=None, backend='torch'",
     "set_positions": "model, positions",
     "load_treebank": "source, name=None, *, trees=True",
-    "adapt": "target, output, *, model=None, gold=None, source=None, format='auto', language=None, "
-    "seed=0, settings=None",
+    "adapt": "target=None, output=None, *, model=None, gold=None, source=None, format='auto', language=None, "
+    "seed=0, settings=None, lexicon=None, tier=None, tag_map=None, segmenter='model', letters='', licence=None",
+    "Document": "text, sentences",
+    "Document.to_conllu": "self",
+    "Document.to_pandas": "self",
+    "Document.to_spacy": "self, vocab=None",
+    "Head": "config",
     "attachment_metrics": "model",
     "with_order_labels": "dataset, teacher=None",
     "with_reordering": "dataset, teacher=None, *, share=0.5",
     "ParserCollator": "model",
-    "Tree": "words, upos, heads, relations, confidences, offsets=None",
+    "Tree": "words, upos, heads, relations, confidences, offsets=None, lemmas=None, features=None, "
+    "multiword_tokens=<factory>, columns=<factory>",
     "Tree.from_dict": "sentence",
     "Tree.to_conllu": "self",
     "Tree.to_spacy": "self, vocab=None",
     "Tree.to_svg": "self",
     "IWRKDForDependencyParsing.from_encoder": "encoder, *, tokenizer=None, encoder_layers=0, **fields",
-    "IWRKDForDependencyParsing.parse": "self, sentences, upos=None, *, heads=None, relations=None, batch_size=None",
+    "IWRKDForDependencyParsing.parse": "self, sentences, upos=None, *, heads=None, relations=None, batch_size=None, "
+    "lemmas=None, features=None, lexicon=None, language=None",
+    "IWRKDForDependencyParsing.annotate": "self, text, *, language=None, lexicon=None, letters='', segmenter='model', "
+    "batch_size=None",
+    "IWRKDForDependencyParsing.add_head": "self, name",
     "IWRKDForDependencyParsing.add_relations": "self, relations",
     "IWRKDForDependencyParsing.push_to_hub": "self, repo_id, **options",
     "IWRKDForDependencyParsing.forward": "self, input_ids=None, attention_mask=None, word_ids=None, word_vectors=None, "
-    "*, word_mask, upos_ids, head_labels=None, relation_labels=None, upos_labels=None, order_labels=None",
+    "*, word_mask=None, upos_ids=None, head_labels=None, relation_labels=None, upos_labels=None, order_labels=None, "
+    "**further",
     "PosOrderTeacher.forward": "self, upos_ids, word_mask, relation_ids=None, head_labels=None, order_labels=None",
     "PosOrderTeacher.collate": "self, rows",
     "PosOrderTeacher.right_probabilities": "self, rows",
 }
 FLAGS = {
     "parse": "inputs --model --format --language --output --backend --device --batch-size --workers "
-    "--retag --keep-heads --confidence",
-    "train": "--train --dev --target --recipe --profile --output --seed --set --resume",
-    "adapt": "--target --gold --model --source --format --language --output --seed --set",
+    "--retag --keep-heads --confidence --tier --tag-map --segmenter --letters --lexicon --fill",
+    "train": "--train --dev --target --recipe --profile --output --seed --set --resume --licence",
+    "adapt": "--target --gold --model --source --format --language --output --seed --set "
+    "--tier --tag-map --segmenter --letters --lexicon --licence",
+    "suggest": "text --model --lexicon --done --words --forms --output --seed --backend --format --language "
+    "--tier --tag-map --segmenter --letters",
     "evaluate": "gold system --align --json --breakdown",
     "order": "first second --model --predictor --output --json",
-    "ttr": "files --format --language --window --json",
+    "ttr": "files --format --language --window --json --tier --letters",
     "show": "file --against --output",
-    "export": "--model --output --compact --onnx",
-    "push": "--model repo_id --private",
+    "export": "--model --output --compact --onnx --licence",
+    "push": "--model repo_id --private --licence",
     "experiment": "name --profile --data --output --languages --recipes --tasks --seeds --set --tagged --dry-run",
     "report": "folder --output",
 }
@@ -110,7 +124,7 @@ def test_travelling_files_need_only_torch_transformers_and_numpy(trained):
 
 @pytest.mark.parametrize("name", ["iwrkd-en", "iwrkd-multi"])
 def test_a_bundled_checkpoint_is_small_and_parses_french(bundled, name):
-    assert sum(path.stat().st_size for path in (ROOT / "modeling_iwrkd" / "checkpoints" / name).iterdir()) < 25e6
+    assert sum(path.stat().st_size for path in (ROOT / "modeling_iwrkd" / "checkpoints" / name).iterdir()) < 30e6
     (tree,) = modeling_iwrkd.load_parser(name).parse(
         [["Elle", "le", "voit", "."]], upos=[["PRON", "PRON", "VERB", "PUNCT"]]
     )

@@ -170,7 +170,8 @@ class IWRKDForDependencyParsing(ParserMethods, EncoderModel):
     def push_to_hub(self, repo_id: str, **options: Any) -> Any:
         """Uploads weights, code, tokenizer, teacher and card in one commit.
 
-        Takes `private`, `token`, and `upload_folder`'s `commit_message`, `commit_description`, `revision`, `create_pr`.
+        Takes `private`, `token`, a `license` for the card, and `upload_folder`'s `commit_message`,
+        `commit_description`, `revision` and `create_pr`.
         """
         return upload(self, repo_id, **options)
 

@@ -1,0 +1,158 @@
+"""The tables of the bundled models' accuracy. Each group of languages comes from a result file or a model's record."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from statistics import mean
+
+from languages import PAPER_TREEBANKS, TWELVE, read_results
+
+from modeling_iwrkd.experiments.markdown import table
+
+Row = Mapping[str, str]
+
+RELEASED = "iwrkd-multi-0.1.0"
+"""The result file of the default model of release 0.1.0."""
+
+RAW_COLUMNS = {"sentences": "sentences", "words": "words", "upos": "UPOS", "ufeats": "features", "lemmas": "lemmas",
+               "las": "LAS", "mlas": "MLAS", "blex": "BLEX"}  # fmt: skip
+
+
+def by_treebank(name: str) -> dict[str, Row]:
+    return {row["treebank"]: row for row in read_results(f"{name}.csv")}
+
+
+def average(rows: Iterable[Row], column: str) -> float:
+    return mean(float(row[column]) for row in rows)
+
+
+def treebanks(model: str, *, seen: bool) -> list[str]:
+    """The test files in languages that `model` has, or has not, learned trees of."""
+    return [name for name, row in by_treebank(model).items() if int(row["seen"]) == seen]
+
+
+def given(what: str, tree_words: int = 0) -> list[Row]:
+    """The rows of `unseen.csv` for one kind of help, a language each."""
+    return [row for row in read_results("unseen.csv") if (row["given"], int(row["tree_words"])) == (what, tree_words)]
+
+
+def raw_groups() -> dict[str, list[Row]]:
+    rows, unseen = by_treebank("raw-text"), {row["language"] for row in given("nothing")}
+    return {
+        "trained": [rows[name] for name in TWELVE],
+        "encoder": [rows[name] for name in treebanks("iwrkd-multi", seen=False)],
+        "neither": [row for name, row in rows.items() if name.partition("_")[0] in unseen],
+    }
+
+
+def headline() -> str:
+    raw, gold = raw_groups(), by_treebank("iwrkd-multi")
+    cases = {"trained": "One that the model was trained on", "encoder": "One that only its encoder, XLM-R, has read"}
+    lines: list[list[object]] = [
+        [title, len(raw[key]), average(raw[key], "las"), average((gold[r["treebank"]] for r in raw[key]), "own_las")]
+        for key, title in cases.items()
+    ]
+    lines.append(["One that neither knows", len(raw["neither"]), average(raw["neither"], "las")])
+    lines[-1].append(average(given("nothing"), "las"))
+    helped = {"… with a list of 200 words": given("list"), "… and 600 words of trees": given("list and text", 600)}
+    lines += [[title, len(rows), None, average(rows, "las")] for title, rows in helped.items()]
+    return table(["your language", "languages scored", "LAS from raw text", "LAS from gold words"], lines)
+
+
+def raw_text() -> str:
+    groups = raw_groups()
+    titles = {"trained": "the twelve", "encoder": "known to the encoder alone", "neither": "known to neither"}
+    parts = {row["treebank"]: [row] for row in groups["trained"]}
+    parts |= {f"**{title}: mean of {len(groups[key])}**": groups[key] for key, title in titles.items()}
+    parts["he_iahltwiki"] = [by_treebank("raw-text")["he_iahltwiki"]]
+    lines = ([name, *(average(rows, column) for column in RAW_COLUMNS)] for name, rows in parts.items())
+    return table(["test file", *RAW_COLUMNS.values()], lines)
+
+
+def published() -> str:
+    theirs, ours = read_results("published.csv"), by_treebank("raw-text")
+    systems = {f"{name}, as published": [r for r in theirs if r["system"] == name] for name in ("UDPipe 2", "Stanza")}
+    names = [row["treebank"] for row in next(iter(systems.values()))]
+    systems["`iwrkd-multi`, measured here"] = [dict(ours[name]) for name in names]
+    means = ("sentences", "words", "ufeats", "lemmas", "las")
+    lines = (
+        [system, *(float(row["las"]) for row in rows), *(average(rows, column) for column in means)]
+        for system, rows in systems.items()
+    )
+    return table(["", *(f"LAS, {name[:2]}" for name in names), *(f"mean, {RAW_COLUMNS[key]}" for key in means)], lines)
+
+
+def accuracy() -> str:
+    english, multi, released = map(by_treebank, ("iwrkd-en", "iwrkd-multi", RELEASED))
+    groups = {
+        "the paper's languages": PAPER_TREEBANKS,
+        "trained on in release 0.1.0": treebanks(RELEASED, seen=True),
+        "no trees in either model": treebanks("iwrkd-multi", seen=False),
+    }
+    groups = {f"**{title}: mean of {len(names)}**": names for title, names in groups.items()}
+    groups |= {name + " †" * int(row["seen"]): [name] for name, row in multi.items()}
+    columns = {
+        "`iwrkd-multi`": (multi, "las"), "with own tags": (multi, "own_las"), "its UPOS": (multi, "own_upos"),
+        "release 0.1.0, own tags": (released, "own_las"), "`iwrkd-en`": (english, "las"),
+        "with its own tags": (english, "own_las"),
+    }  # fmt: skip
+    lines = (
+        [title, *(average((rows[name] for name in names), column) for rows, column in columns.values())]
+        for title, names in groups.items()
+    )
+    return table(["", *columns], lines)
+
+
+def unseen() -> str:
+    kinds = {
+        "gold tags": given("gold tags"), "nothing": given("nothing"), "text, after `adapt`": given("text"),
+        "the list, `parse` alone": given("list"), "list and text, after `adapt`": given("list and text"),
+        "those and 600 words of trees": given("list and text", 600), "UDPipe 1 on those trees": given("udpipe", 600),
+    }  # fmt: skip
+    codes = sorted(row["language"] for row in kinds["nothing"])
+    scores = {kind: {row["language"]: float(row["las"]) for row in rows} for kind, rows in kinds.items()}
+    lines = ([kind, mean(own.values()), *(own[code] for code in codes)] for kind, own in scores.items())
+    return table(["given", "mean", *codes], lines)
+
+
+def curve() -> str:
+    sizes = sorted({int(row["tree_words"]) for row in read_results("unseen.csv")})
+    systems = {"`iwrkd-multi`, with the list and the text": "list and text", "UDPipe 1, on the trees alone": "udpipe"}
+    lines = (
+        [title, *(average(rows, "las") if (rows := given(kind, size)) else None for size in sizes)]
+        for title, kind in systems.items()
+    )
+    return table(["words of trees", *(f"{size:,}" for size in sizes)], lines)
+
+
+def confidence() -> str:
+    groups: dict[tuple[str, str, str], list[Row]] = {}
+    for model in ("iwrkd-multi", "iwrkd-en"):
+        for seen, kind in ((True, "with trees"), (False, "known to the encoder alone")):
+            groups[f"`{model}`", kind, "gold tags"] = [by_treebank(model)[name] for name in treebanks(model, seen=seen)]
+    helps = {"gold tags": given("gold tags"), "nothing": given("nothing"), "the list": given("list")}
+    helps |= {"list and text": given("list and text"), "list, text and trees": given("list and text", 600)}
+    groups |= {("`iwrkd-multi`", "known to neither", title): rows for title, rows in helps.items()}
+    lines = []
+    for (model, kind, help), rows in groups.items():
+        words, sure, right = (sum(int(row[key]) for row in rows) for key in ("words", "sure", "sure_right"))
+        lines.append([model, f"{len(rows)} {kind}", help, 100 * sure / words, 100 * right / sure])
+    return table(["model", "languages", "given", "% of arcs at 0.9 or more", "% of those that are right"], lines)
+
+
+def adaptation() -> str:
+    lines = (
+        [f"`{row['model']}`", row["language"], row["trees"], float(row["before"]), float(row["after"])]
+        for row in read_results("adaptation.csv")
+    )
+    return table(["model", "language", "trees", "LAS before", "LAS after"], lines)
+
+
+def recipes() -> str:
+    rows = read_results("recipes.csv")
+    lines = []
+    for recipe, source in (("iwr-kd", "direct"), ("guided", "shuffled")):
+        for name, column in ((f"`{recipe}`", "las"), (f"its source parser (`{source}`)", "source_parser_las")):
+            scores = [float(row[column]) for row in rows if row["recipe"] == recipe]
+            lines.append([name, *scores, mean(scores)])
+    return table(["", *dict.fromkeys(row["language"] for row in rows), "mean"], lines)

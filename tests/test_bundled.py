@@ -1,0 +1,39 @@
+"""The bundled models are as good as their result files say."""
+
+import csv
+
+import pytest
+from support import ROOT
+
+from modeling_iwrkd import load_parser
+from modeling_iwrkd.conllu.reader import read_conllu
+
+TEXT_CASES = ROOT / "tests" / "cases" / "text"
+
+
+def sample_las(model, path, sentences):
+    """With its own tags, on evenly spaced sentences."""
+    whole = read_conllu(path)
+    gold = whole[:: len(whole) // sentences]
+    right = [
+        (row[6], row[7].partition(":")[0]) == (str(head), relation)
+        for sentence, tree in zip(gold, model.parse([sentence.words for sentence in gold]), strict=True)
+        for row, head, relation in zip(sentence.word_rows, tree.heads, tree.relations, strict=True)
+    ]
+    return 100 * sum(right) / len(right)
+
+
+@pytest.mark.parametrize(
+    ("name", "treebank"), [("iwrkd-en", "en_ewt"), ("iwrkd-multi", "en_ewt"), ("iwrkd-multi", "fi_tdt")]
+)
+def test_a_model_that_lost_five_points_would_be_noticed(bundled, ud, name, treebank):
+    with (ROOT / "model_cards" / "results" / f"{name}.csv").open(encoding="utf-8") as file:
+        (published,) = (float(row["own_las"]) for row in csv.DictReader(file) if row["treebank"] == treebank)
+    model = bundled if name == "iwrkd-multi" else load_parser(name)
+    assert sample_las(model, next(ud.glob(f"*/{treebank}-ud-test.conllu*")), 150) == pytest.approx(published, abs=2.5)
+
+
+def test_irregular_forms_get_their_lemmas(bundled):
+    document = bundled.annotate((TEXT_CASES / "lemma.txt").read_text(encoding="utf-8"), language="en")
+    expected = (TEXT_CASES / "lemma.expected").read_text(encoding="utf-8").splitlines()
+    assert [" ".join(tree.lemmas) for tree in document.sentences] == expected
