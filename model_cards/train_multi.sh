@@ -21,10 +21,10 @@ while IFS=$'\t' read -r treebank split sentences; do
 done < <(awk -F '\t' '$4 == "ship" { print $1 "\t" $3 "\t" $7 }' "$IWRKD_DATA/ud/MANIFEST.tsv")
 
 settings=(
-  start_from=runs/start encoder_training=low-rank hold_encoder=true int8_vectors=true mixed_precision=false
+  start_from=runs/start encoder_training=low-rank hold_encoder=true int8_vectors=true
   transliterate=true subtypes=false context_size=192 knows_languages=true cipher_words=3000 segmenter=false
   size_exponent=0.7 reorder_share=0.1 untagged_share=0.7 dropout=0.2 vector_dropout=0.15 word_dropout=0.05
-  batch_size=64 learning_rate=2e-3 epochs=100 max_steps=5500 save_steps=500
+  batch_size=64 learning_rate=2e-3 epochs=100 max_steps=8000 save_steps=500
 )
 python -m modeling_iwrkd train --recipe shuffled --profile cpu --resume "${data[@]}" "${settings[@]/#/--set=}" \
   --output runs/iwrkd-multi
