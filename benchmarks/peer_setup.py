@@ -9,6 +9,8 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from running_text import running_text
+
 from modeling_iwrkd.conllu.sentence import Sentence
 from modeling_iwrkd.data.outputs import cache_folder
 from modeling_iwrkd.data.treebanks import read_split
@@ -17,6 +19,8 @@ PEERS = ("supar", "stanza")
 
 _PACKAGES = (["torch==2.13.0"], ["transformers<5", "supar-bauwenst==1.2.1", "stanza==1.15.1", "peft"])
 _TRAINING_SENTENCES = 1500
+_EVERY = {"udpipe": 2, "stanza-default": 8, "spacy": 1000}
+"""A peer that reads raw text learns from every so many sentences of English-EWT."""
 
 
 def peer_command(name: str, job: str, *arguments: object) -> list[str]:
@@ -26,15 +30,42 @@ def peer_command(name: str, job: str, *arguments: object) -> list[str]:
     return [str(part) for part in (python, script, name, job, folder / f"{name}.pt", *arguments)]
 
 
-def prepare(name: str) -> None:
-    """Installs and trains whatever is still missing."""
+def raw_peer_command(name: str, job: str, *arguments: object) -> list[str]:
+    """Only Stanza needs the peers' environment."""
+    python = peer_command(name, job)[0] if name == "stanza-default" else sys.executable
+    script = Path(__file__).parent / "peers" / "run_raw_peer.py"
+    return [str(part) for part in (python, script, name, job, cache_folder("peers") / name, *arguments)]
+
+
+def prepare_raw(name: str) -> None:
+    """Trains a peer that reads raw text on English sentences, unless that has been done."""
+    folder = cache_folder("peers") / name
+    if not (folder / "trained").exists():
+        if name == "stanza-default":
+            _install()
+        folder.mkdir(parents=True, exist_ok=True)
+        trees = read_split("en_ewt:train", wanted=[]).sentences[:: _EVERY[name]]
+        for split, part in (("train", trees), ("dev", trees[:20])):
+            (folder / f"{split}.conllu").write_text("".join(tree.to_conllu() for tree in part), encoding="utf-8")
+            (folder / f"{split}.txt").write_text(running_text("en", part).strip() + "\n\n", encoding="utf-8")
+        subprocess.run(raw_peer_command(name, "train"), check=True, stdout=sys.stderr)
+        (folder / "trained").touch()
+
+
+def _install() -> None:
     folder = cache_folder("peers")
     if not (folder / "installed").exists():
         subprocess.run([sys.executable, "-m", "venv", folder / "env"], check=True)
         for packages in _PACKAGES:
-            install = [peer_command(name, "")[0], "-m", "pip", "install", "--quiet", *packages]
+            install = [peer_command("", "")[0], "-m", "pip", "install", "--quiet", *packages]
             subprocess.run(install, check=True, stdout=sys.stderr)
         (folder / "installed").touch()
+
+
+def prepare(name: str) -> None:
+    """Installs and trains whatever a peer with a transformer still lacks."""
+    _install()
+    folder = cache_folder("peers")
     if not (folder / f"{name}.trained").exists():
         trees = random.Random(0).sample(read_split("en_ewt:train", wanted=[]).sentences, _TRAINING_SENTENCES)
         files = write_plain(folder / "train.conllu", trees), write_plain(folder / "dev.conllu", trees[:20])

@@ -1,7 +1,7 @@
-"""Speed from raw text, beside release 0.1.0, in one run on the same cores: python benchmarks/raw_speed.py
+"""Speed and memory from raw text, in one run, on one core and on two: python benchmarks/raw_speed.py
 
-Leave the machine idle. The release gives tags and trees, and today's code every column. Each figure is the best of a
-few whole processes, which take turns. It needs a git clone, and writes `model_cards/results/raw-speed.csv`.
+Leave the machine idle. It needs Linux and a git clone. The first run installs and trains the peers. It writes
+`model_cards/results/raw-speed.csv`, and `docs/performance.md` explains the figures.
 """
 
 from __future__ import annotations
@@ -11,49 +11,101 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
+from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
+from typing import TypedDict
 
-from languages import RESULTS, TWELVE, write_results
-from raw_text import running_text
+from peer_setup import prepare_raw, raw_peer_command
+from running_text import running_text
 
 from modeling_iwrkd.data.treebanks import read_split
-from modeling_iwrkd.inference.ranks import own_cores
+from modeling_iwrkd.experiments.languages import LANGUAGES
+from modeling_iwrkd.inference.bundled import BUNDLED
 
-ROOT, RELEASE = RESULTS.parent.parent, "c1c3e61"
-REPEATS, MIX_SENTENCES = 2, 60
+ROOT, RELEASE = Path(__file__).resolve().parent.parent, "c1c3e61"
+MIX, MIX_SENTENCES = "en fr de es pt ru fi cs id ko zh ja".split(), 40
+PEERS = {"udpipe": "ufal", "spacy": "en_core_web_sm", "stanza-default": None}
+"""Each with the package that the user must have installed."""
 
-
-def seconds(code: Path, text: Path) -> float:
-    """Of `iwrkd parse` with the package in the folder `code`."""
-    command = [sys.executable, "-m", "modeling_iwrkd", "parse", str(text), "--backend", "onnx"]
-    start = time.perf_counter()
-    subprocess.run(command, cwd=code, check=True, capture_output=True, env=os.environ | {"PYTHONPATH": str(code)})
-    return time.perf_counter() - start
+_REPEATED_UNDER = 5.0
+"""A run of fewer seconds is timed twice, and the better one counts."""
 
 
-def main(folder: Path) -> None:
-    os.environ |= {"OMP_NUM_THREADS": str(own_cores()), "ORT_DISABLE_TELEMETRY": "1"}
+class Timing(TypedDict):
+    system: str
+    cores: int
+    text: str
+    words: int
+    seconds: float
+    peak_megabytes: float
+
+
+def timed(command: list[str], code: Path, cores: int) -> tuple[float, float]:
+    """The seconds and the peak megabytes of a whole process, with our package taken from the folder `code`."""
+    chosen = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
+    environment = os.environ | {"OMP_NUM_THREADS": str(cores), "ORT_DISABLE_TELEMETRY": "1"}
+    with tempfile.TemporaryFile() as errors:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            ["taskset", "-c", chosen, *command], cwd=code, env=environment, stdout=subprocess.DEVNULL, stderr=errors
+        )
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        if process.returncode:
+            errors.seek(0)
+            sys.exit(f"{' '.join(command)} failed:\n{errors.read().decode(errors='replace')}")
+    return seconds, usage.ru_maxrss / 1e3
+
+
+def commands(folder: Path) -> Iterator[tuple[str, list[str], Path]]:
+    """Each system's name, its command but for the file to parse, and the folder to run it in."""
+    own = [sys.executable, "-m", "modeling_iwrkd", "parse", "--backend", "onnx"]
+    yield from ((name, [*own, "--model", name], ROOT) for name in BUNDLED if name != "iwrkd-en")
     archive = subprocess.run(["git", "archive", RELEASE, "modeling_iwrkd"], cwd=ROOT, check=True, capture_output=True)
     subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
-    systems = {"iwrkd-multi": ROOT, "release 0.1.0": folder}
-    parts = {"one": ["en_ewt:test[:1]"], "ewt": ["en_ewt:test"], "mix": [f"{n}:test[:{MIX_SENTENCES}]" for n in TWELVE]}
-    words = {}
-    for text, selections in parts.items():
-        splits = {selection: read_split(selection, wanted=[]).sentences for selection in selections}
-        words[text] = sum(len(sentence.words) for sentences in splits.values() for sentence in sentences)
-        (folder / f"{text}.txt").write_text("\n\n".join(running_text(*item) for item in splits.items()), "utf-8")
-    for code in systems.values():
-        seconds(code, folder / "one.txt")  # fills the caches
+    yield "release 0.1.0", own, folder
+    for name, package in PEERS.items():
+        if package and not find_spec(package):
+            print(f"{name} is skipped, since the package {package} is not installed", file=sys.stderr)
+        else:
+            prepare_raw(name)
+            yield name, raw_peer_command(name, "parse"), ROOT
 
-    best: defaultdict[tuple[str, str], float] = defaultdict(lambda: float("inf"))
-    for text in [*parts] * REPEATS:
-        for system, code in systems.items():
-            best[system, text] = min(best[system, text], seconds(code, folder / f"{text}.txt"))
-    rows = [{"system": system, "text": text, "words": words[text], "seconds": t} for (system, text), t in best.items()]
-    write_results("raw-speed.csv", [row | {"cores": own_cores()} for row in rows])
+
+def write_texts(folder: Path, sentences: int | None) -> dict[str, int]:
+    """Writes each text as NAME.txt, and gives their numbers of words."""
+    ewt = read_split("en_ewt:test", wanted=[]).sentences[:sentences]
+    mix = [(code, read_split(LANGUAGES[code].test, wanted=[]).sentences[:MIX_SENTENCES][:sentences]) for code in MIX]
+    texts = {"one": [("en", ewt[:1])], "ewt": [("en", ewt)], "mix": mix, "tenfold": [("en", ewt)] * 10}
+    for name, parts in texts.items():
+        (folder / f"{name}.txt").write_text("\n\n".join(running_text(*part) for part in parts), encoding="utf-8")
+    return {name: sum(len(tree.words) for _, part in parts for tree in part) for name, parts in texts.items()}
+
+
+def timings(sentences: int | None = None) -> list[Timing]:
+    found: list[Timing] = []
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        words, systems = write_texts(folder, sentences), list(commands(folder))
+        for _, command, code in systems:
+            timed([*command, str(folder / "one.txt")], code, 2)  # fills the caches
+        runs = [(cores, text, *system) for cores in (1, 2) for text in ("one", "ewt", "mix") for system in systems]
+        runs += [(2, "tenfold", *system) for system in systems if system[0] == "iwrkd-small"]
+        for cores, text, name, command, code in runs:
+            arguments = [*command, str(folder / f"{text}.txt")], code, cores
+            first = timed(*arguments)
+            seconds, peak = min(first, timed(*arguments)) if first[0] < _REPEATED_UNDER else first
+            found.append(
+                Timing(system=name, cores=cores, text=text, words=words[text], seconds=seconds, peak_megabytes=peak)
+            )
+            print(found[-1], file=sys.stderr)
+    return found
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+    measured = timings()
+    # Only now: a child's peak memory would include whatever this process had loaded.
+    from languages import write_results
+
+    write_results("raw-speed.csv", measured)

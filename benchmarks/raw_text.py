@@ -11,29 +11,17 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 
 from accuracy_tables import treebanks
 from languages import TWELVE, add_result, read_results
+from running_text import running_text
 from unseen_languages import unseen
 
 from modeling_iwrkd.cli.main import main as iwrkd
-from modeling_iwrkd.conllu.sentence import Sentence
 from modeling_iwrkd.data.treebanks import read_split
 
 ROWS = ("Sentences", "Tokens", "Words", "UPOS", "UFeats", "Lemmas", "UAS", "LAS", "MLAS", "BLEX")
-
-_UNSPACED = ("zh", "ja", "lzh", "yue")
-
-
-def running_text(name: str, sentences: Sequence[Sentence]) -> str:
-    gap = "" if name.partition("_")[0] in _UNSPACED else " "
-    return "".join(
-        ("\n\n" if any(comment.startswith(("# newpar", "# newdoc")) for comment in sentence.comments) else gap)
-        + (sentence.comment("text") or " ".join(sentence.words))
-        for sentence in sentences
-    )
 
 
 def official(tool: str, *arguments: object) -> subprocess.CompletedProcess[str]:

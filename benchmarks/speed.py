@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from peer_setup import PEERS, peer_command, prepare, write_plain
+from raw_speed import timings
 
 from modeling_iwrkd.conllu.reader import read_conllu
 from modeling_iwrkd.conllu.sentence import Sentence
@@ -103,12 +104,19 @@ def benchmark(sentences: int | None) -> dict[str, Any]:
             write_plain(Path(folder, f"{name}.conllu"), text)
         systems = {system: measured(system, texts, Path(folder)) for system in (*OWN, *PEERS)}
 
+    raw = timings(sentences)
+
     # Only now: a child's peak memory would include whatever this process had loaded.
     from arithmetic import limits
 
     limit = limits({name: texts[name] for name in ("ewt", "mix")})
     speeds = {system: found["ewt"]["words_a_second"] for system, found in systems.items()}
-    details = {"systems": systems, "limit": limit, "machine": machine()}
+    speeds |= {
+        run["system"]: run["words"] / run["seconds"]
+        for run in raw
+        if (run["text"], run["cores"]) == ("ewt", 2) and run["system"] != "release 0.1.0"
+    }
+    details = {"raw_text": raw, "systems": systems, "limit": limit, "machine": machine()}
     return speeds | {"ratios": ratios(systems, limit)} | details
 
 

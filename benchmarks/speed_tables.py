@@ -56,22 +56,6 @@ def ratios() -> str:
     return ratios_table(json.loads((RESULTS / "speed.json").read_text(encoding="utf-8")))
 
 
-def raw_speed() -> str:
-    runs = {(row["system"], row["text"]): row for row in read_results("raw-speed.csv")}
-    speeds = {}
-    for system in dict.fromkeys(system for system, _ in runs):
-        start_up = float(runs[system, "one"]["seconds"])
-        speeds[system] = [
-            int(runs[system, text]["words"]) / (float(runs[system, text]["seconds"]) - spared)
-            for text in ("ewt", "mix")
-            for spared in (0, start_up)
-        ]
-    own, released = speeds["iwrkd-multi"], speeds["release 0.1.0"]
-    lines = [[system, *(f"{value:,.0f}" for value in values)] for system, values in speeds.items()]
-    lines.append(["iwrkd-multi, over the release", *(f"{a / b:.0%}" for a, b in zip(own, released, strict=True))])
-    return table(["words a second", "EWT", "without start-up", "mix", "without start-up"], lines)
-
-
 def profile() -> str:
     return table(["", "% of the time"], ([row["part"], float(row["percent"])] for row in read_results("profile.csv")))
 

@@ -11,6 +11,7 @@ import accuracy_tables
 import speed_tables
 from correcting_report import correcting, draw_correcting
 from languages import RESULTS
+from raw_speed_report import draw_speed, raw_ratios, raw_speed
 
 from modeling_iwrkd.experiments.report import sections, write_report
 
@@ -20,8 +21,8 @@ PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
 _ACCURACY = "headline raw_text published accuracy unseen curve confidence adaptation recipes".split()
 TABLES: dict[str, Callable[[], str]] = (
     {name: getattr(accuracy_tables, name) for name in _ACCURACY}
-    | {name: getattr(speed_tables, name) for name in ("raw_speed", "speed", "ratios", "profile", "quantisation")}
-    | {"correcting": correcting}
+    | {name: getattr(speed_tables, name) for name in ("speed", "ratios", "profile", "quantisation")}
+    | {"correcting": correcting, "raw_speed": raw_speed, "raw_ratios": raw_ratios}
 )
 
 
@@ -45,4 +46,5 @@ if __name__ == "__main__":
     for page in PAGES:
         page.write_text(filled(page), encoding="utf-8")
     draw_correcting(DOCS / "correcting.png")
+    draw_speed(DOCS / "speed.png")
     write_report(RESULTS, RESULTS / "report")

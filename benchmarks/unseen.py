@@ -14,7 +14,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from languages import add_result, encoded_trees, measured, read_results
-from peers.udpipe_peer import udpipe_trees
+from udpipe_baseline import udpipe_trees
 from unseen_languages import adapted, random_trees, twin, unseen, word_list
 
 from modeling_iwrkd import IWRKDForDependencyParsing as Parser

@@ -15,7 +15,8 @@ from itertools import accumulate
 from pathlib import Path
 
 from languages import write_results
-from raw_text import running_text, validator_errors
+from raw_text import validator_errors
+from running_text import running_text
 
 from modeling_iwrkd import load_parser
 from modeling_iwrkd.conllu.reader import read_conllu

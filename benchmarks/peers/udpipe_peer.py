@@ -1,44 +1,28 @@
-"""UDPipe 1, trained on a few trees with its default settings. It needs `pip install ufal.udpipe`."""
+"""Trains and runs UDPipe 1, from raw text to every column. It needs `pip install ufal.udpipe`."""
 
 from __future__ import annotations
 
-import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable
 from pathlib import Path
 
-from modeling_iwrkd import Tree
-from modeling_iwrkd.training.sampling import Row
+from ufal import udpipe
+
+HAS_THREADS = False
 
 
-def udpipe_trees(trees: Sequence[Row], test: Sequence[Row]) -> list[Tree]:
-    """The tags and trees that a tagger and a parser trained on `trees` give the words of `test`."""
-    from ufal import udpipe
-
-    def sentence_of(row: Row, *, annotated: bool) -> udpipe.Sentence:
-        sentence = udpipe.Sentence()
-        for place, form in enumerate(row["words"]):
-            word = sentence.addWord(form)
-            if annotated:
-                word.upostag, word.lemma = row["upos"][place], row["lemmas"][place] or form
-                word.feats = (row["features"][place] or "_").strip("_")
-        for place in range(len(row["words"]) * annotated):
-            sentence.setHead(place + 1, row["heads"][place], row["relations"][place])
-        return sentence
-
-    data, error = udpipe.Sentences([sentence_of(row, annotated=True) for row in trees]), udpipe.ProcessingError()
-    default, none = udpipe.Trainer.DEFAULT, udpipe.Trainer.NONE
-    trained = udpipe.Trainer.train("morphodita_parsito", data, udpipe.Sentences(), none, default, default, error)
+def train(folder: Path) -> None:
+    """With the default sizes, and one pass over the trees."""
+    reader, error, trees = udpipe.InputFormat.newConlluInputFormat(), udpipe.ProcessingError(), udpipe.Sentences()
+    reader.setText((folder / "train.conllu").read_text("utf-8"))
+    while reader.nextSentence(sentence := udpipe.Sentence(), error):
+        trees.append(sentence)
+    options = "epochs=4", "iterations=1", "iterations=1;structured_interval=0"
+    model = udpipe.Trainer.train("morphodita_parsito", trees, udpipe.Sentences(), *options, error)
     if error.occurred():
         raise RuntimeError(error.message)
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "model").write_bytes(trained)
-        model = udpipe.Model.load(str(Path(folder, "model")))
-    found = []
-    for row in test:
-        sentence = sentence_of(row, annotated=False)
-        model.tag(sentence, default)
-        model.parse(sentence, default)
-        columns = zip(*((word.upostag, word.head, word.deprel) for word in sentence.words[1:]), strict=True)
-        tags, heads, relations = map(list, columns)
-        found.append(Tree(row["words"], tags, heads, relations, [0.0] * len(tags)))
-    return found
+    (folder / "model.udpipe").write_bytes(model)
+
+
+def load(folder: Path) -> Callable[[str], str]:
+    model = udpipe.Model.load(str(folder / "model.udpipe"))
+    return lambda text: udpipe.Pipeline(model, "tokenize", *[udpipe.Pipeline.DEFAULT] * 2, "conllu").process(text)

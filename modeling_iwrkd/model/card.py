@@ -78,6 +78,8 @@ def _summary(config: IWRKDConfig) -> Iterator[str]:
     yield f"A Universal Dependencies parser{language}, made with iwrkd on {encoder} ({layers} layers, {state})."
     if "recipe" in facts:
         yield f"Its recipe is {text(facts['recipe'])}, with the profile {text(facts['profile'])}."
+    if facts.get("distilled_from"):
+        yield f"It was distilled from {text(facts['distilled_from'])}."
     if facts.get("adapted_from"):
         yield f"It was adapted from {text(facts['adapted_from'])}."
     if facts.get("fine_tuned"):

@@ -43,7 +43,8 @@ class IWRKDConfig(_VersionedConfig):
         encoder_name: Hub id or folder of the pretrained encoder.
         encoder_config: The encoder's config as a dict, cut to the layers that are used.
         encoder_fingerprint: Of the pretrained weights, so that a compact checkpoint notices when they have changed.
-        stores_encoder: Whether `model.safetensors` holds the encoder. If not, the checkpoint is compact.
+        stores_encoder: Whether `model.safetensors` holds the encoder. If not, the checkpoint is compact, and has of
+            the encoder only the layers that `full` training with `trained_layers` has changed.
         window: Subwords in one pass of the encoder. Longer sentences go through overlapping windows.
         pooled_layers: A subword's vector is the mean of this many top layers. With 0 it is its input embedding.
         pooling: A word's vector is its `first` subword's, or the `mean` of all.

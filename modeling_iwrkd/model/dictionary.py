@@ -31,12 +31,20 @@ class Dictionary:
     def __init__(self, archive: bytes = b"") -> None:
         self.archive = archive
         self._read: dict[str | None, Forms] = {}
+        self._lemmas: dict[str | None, set[tuple[str, str]]] = {}
 
     def of(self, language: str | None) -> Forms:
         """The forms of `language`, and those that hold in any."""
         if language not in self._read:
             self._read[language] = _merged(self._stored(language), self._stored(ANY_LANGUAGE))
         return self._read[language]
+
+    def lemmas_of(self, language: str | None) -> set[tuple[str, str]]:
+        """The lemmas of those forms, in lower case, each with its tag."""
+        if language not in self._lemmas:
+            readings = (pair for tags in self.of(language).values() for pair in tags.items())
+            self._lemmas[language] = {(reading.lemma.lower(), tag) for tag, reading in readings if reading.lemma}
+        return self._lemmas[language]
 
     def with_rows(self, rows: Mapping[str, Iterable[Mapping[str, Sequence[str | None]]]]) -> Dictionary:
         """A dictionary that also has the words of `rows`, which are given by language and win over older entries."""

@@ -25,11 +25,13 @@ from .storage import CheckedModel, Place, fingerprint
 from .word_encoder import (
     config_of_encoder,
     fetching_encoder,
+    holder_of,
     low_rank_updates,
     new_encoder,
     pooled_words,
     pretrained_encoder,
     repair_advice,
+    stored_layers,
     trained_modules,
     updated_maps,
 )
@@ -59,6 +61,8 @@ class EncoderModel(CheckedModel):
             self._attach(encoder)
         elif config.stores_encoder:
             self.encoder = encoder
+        elif layers := stored_layers(encoder, config):
+            self.encoder = cast(PreTrainedModel, holder_of(layers))  # until `_finish_loading` brings the rest
 
     @classmethod
     def from_encoder(
@@ -171,6 +175,18 @@ class EncoderModel(CheckedModel):
         """A digest of the tensors that a checkpoint of this model stores beside its encoder."""
         return fingerprint({key: value for key, value in self.state_dict().items() if not key.startswith("encoder.")})
 
+    def _pretrained_fingerprint(self, config: IWRKDConfig | None = None) -> str:
+        """A digest of those of the encoder's tensors that a compact checkpoint with `config` leaves out."""
+        return _fingerprint_outside(self.encoder, config or self.config)
+
+    def _train_layers_only(self) -> None:
+        """Leaves the embeddings of a fully trained encoder as they are, so that its checkpoint is compact."""
+        config = self.config
+        config.trained_layers = config.trained_layers or self.encoder.config.num_hidden_layers
+        if config.encoder_name:
+            config.encoder_fingerprint, config.stores_encoder = self._pretrained_fingerprint(), False
+        self._attach(self.encoder)
+
     def _attach(self, encoder: PreTrainedModel) -> None:
         self.encoder = encoder.requires_grad_(False)
         if self.config.encoder_training == "full":
@@ -205,13 +221,15 @@ class EncoderModel(CheckedModel):
             encoder = pretrained_encoder(str(config.encoder_name), config_of_encoder(config), **origin.hub_options)
             if config.positions == "zeroed":
                 zero_positions(encoder)
-            if fingerprint(encoder.state_dict()) != config.encoder_fingerprint:
+            if _fingerprint_outside(encoder, config) != config.encoder_fingerprint:
                 raise CheckpointError(
                     f"{name}: the encoder {config.encoder_name} has changed since this checkpoint was trained on it; "
                     f"if it is damaged, {repair_advice(config.encoder_name)}; else set encoder_name in config.json to "
                     "a folder with the original weights, or train again"
                 )
             encoder.to(device=self.device, dtype=self.dtype)
+            for place in stored_layers(encoder, config):
+                encoder.get_submodule(place).load_state_dict(self.encoder.get_submodule(place).state_dict())
         self._attach(encoder)
         _ = self.splitter  # now, while the checkpoint's files are sure to be there
 
@@ -221,12 +239,20 @@ class EncoderModel(CheckedModel):
         facts = config.provenance
         if (facts.get("results") or facts.get("held_out")) and facts.get("measured") != self.trained_fingerprint():
             config.provenance = facts | {"results": [], "held_out": None, "notes": [], "fine_tuned": True}
-        if not config.stores_encoder and fingerprint(self.encoder.state_dict()) != config.encoder_fingerprint:
+        if not config.stores_encoder and self._pretrained_fingerprint() != config.encoder_fingerprint:
             warnings.warn(
                 "the encoder is no longer the pretrained one, so the checkpoint stores it whole", stacklevel=1
             )
             config.stores_encoder = True
-        return {key: value for key, value in state.items() if config.stores_encoder or not key.startswith("encoder.")}
+        if config.stores_encoder:
+            return state
+        kept = tuple(f"encoder.{name}." for name in stored_layers(self.encoder, config))
+        return {key: value for key, value in state.items() if key.startswith(kept) or not key.startswith("encoder.")}
 
     def _write_card(self, stage: Path, destination: Path) -> None:
         write_card(self.config, stage, destination=destination)
+
+
+def _fingerprint_outside(encoder: PreTrainedModel, config: IWRKDConfig) -> str:
+    trained = tuple(f"{name}." for name in stored_layers(encoder, config))
+    return fingerprint({key: value for key, value in encoder.state_dict().items() if not key.startswith(trained)})

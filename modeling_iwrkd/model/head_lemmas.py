@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from .network import ParserNetwork
 
 _MOST_RULES = 3072
-_TRIED_RULES = 5
+_TRIED_RULES = 12
+_KNOWN_BONUS = 3.0
+"""In logits: what a rule gains by giving a lemma that the training trees have."""
 
 
 class LemmaHead(Head):
@@ -61,28 +63,36 @@ class LemmaHead(Head):
         return {"lemmas_scores": network.get_submodule("lemmas_output")(hidden)}
 
     def decode(self, batch: ScoredBatch) -> None:
+        dictionary, scores = batch.companions.dictionary, batch.scores["lemmas_scores"]
         for row, (request, tree) in enumerate(zip(batch.requests, batch.trees, strict=True)):
-            guesses = is_taught(self, batch, row)
-            seen = batch.companions.dictionary.of(batch.languages[row] if batch.languages else None)
-            tree.lemmas = []
+            guesses, language = is_taught(self, batch, row), batch.languages[row] if batch.languages else None
+            seen, tree.lemmas = dictionary.of(language), []
             for place, (form, tag) in enumerate(zip(tree.words, tree.upos, strict=True)):
                 lemma = request.lemmas[place] or request.listed[place].get(tag)
                 if lemma is None and guesses:
                     reading = seen.get(form.lower(), {}).get(tag)
                     lemma = reading and reading.lemma
-                    if not lemma or lemma.lower() == form.lower():  # the rule knows better which letter case it has
-                        ruled = self._ruled(form, batch.scores["lemmas_scores"][row, place])
-                        lemma = ruled if not lemma or ruled.lower() == lemma.lower() else lemma
+                    if not lemma:
+                        lemma = self._ruled(form, tag, scores[row, place], dictionary.lemmas_of(language))
+                    elif lemma.lower() == form.lower() and not form.lower() == form == lemma:
+                        ruled = self._ruled(form, tag, scores[row, place], ())  # it knows the letter case better
+                        lemma = ruled if ruled.lower() == lemma.lower() else lemma
                 tree.lemmas.append(lemma or "_")
 
-    def _ruled(self, form: str, scores: np.ndarray) -> str:
-        scores = scores.copy()
+    def _ruled(self, form: str, tag: str, scores: np.ndarray, known: Container[tuple[str, str]]) -> str:
+        """By the likeliest rule that fits, or by one nearly as likely that gives a `known` lemma with this tag."""
+        scores, first, least = scores.copy(), None, -np.inf
         for _ in range(_TRIED_RULES):
             best = int(scores.argmax())
+            if scores[best] <= least:
+                break
             if lemma := edited(form, self.inventory[best]):
-                return lemma
+                if (lemma.lower(), tag) in known:
+                    return lemma
+                if first is None:
+                    first, least = lemma, scores[best] - _KNOWN_BONUS
             scores[best] = -np.inf
-        return form
+        return first or form
 
 
 @lru_cache(maxsize=1 << 19)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import reduce
+from itertools import accumulate
 from typing import TypedDict, Unpack, cast
 
 import torch
@@ -128,6 +129,23 @@ def trained_modules(encoder: PreTrainedModel, config: IWRKDConfig) -> list[nn.Mo
         if isinstance(module, nn.ModuleList) and len(module) == encoder.config.num_hidden_layers:
             return list(module)[-config.trained_layers :]
     raise IWRKDError(f"the layers of {config.encoder_name} share weights, so it can only be frozen or wholly trained")
+
+
+def stored_layers(encoder: PreTrainedModel, config: IWRKDConfig) -> dict[str, nn.Module]:
+    """By their names, the encoder's layers that a compact checkpoint holds: those whose own weights are trained."""
+    layers = trained_modules(encoder, config) if config.encoder_training == "full" and config.trained_layers else []
+    return {name: module for name, module in encoder.named_modules() if module in layers}
+
+
+def holder_of(modules: Mapping[str, nn.Module]) -> nn.Module:
+    """A module that has nothing but `modules`, under their dotted names, for their weights to be loaded into."""
+    holder = nn.Module()
+    for name, module in modules.items():
+        for path in accumulate(name.split(".")[:-1], "{}.{}".format):
+            if path not in dict(holder.named_modules()):
+                holder.set_submodule(path, nn.Module())
+        holder.set_submodule(name, module)
+    return holder
 
 
 def updated_maps(encoder: PreTrainedModel, config: IWRKDConfig) -> list[nn.Linear]:

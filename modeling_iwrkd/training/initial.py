@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import logging
+from pathlib import Path
 from typing import Any
 
 from transformers import set_seed
@@ -21,10 +22,13 @@ _DATA_KEYS = ("sources", "targets", "gold")
 logger = logging.getLogger(__name__)
 
 
-def new_parser(settings: Settings, relations: list[str], seed: int, *, beside: Any = None) -> Any:
+def new_parser(
+    settings: Settings, relations: list[str], seed: int, *, beside: Any = None, stores_layers: bool = False
+) -> Any:
     """A parser as `settings` describe it, with the tensors of `start_from` where they fit.
 
     With `beside`, a parser whose encoder is frozen, no encoder is loaded: it shares that one, or changes a copy.
+    With `stores_layers`, a fully trained encoder keeps its embeddings, and a checkpoint holds only its trained layers.
     """
     set_seed(seed)
     if beside is not None:
@@ -37,6 +41,8 @@ def new_parser(settings: Settings, relations: list[str], seed: int, *, beside: A
     model = IWRKDForDependencyParsing.from_encoder(
         encoder, tokenizer=tokenizer, encoder_layers=layers, relations=relations, **settings.model
     )
+    if stores_layers and model.config.encoder_training == "full":
+        model._train_layers_only()
     if settings.start_from:
         _take_tensors(model, settings.start_from)
     if settings.hold_encoder:
@@ -46,11 +52,16 @@ def new_parser(settings: Settings, relations: list[str], seed: int, *, beside: A
 
 
 def with_ancestry(provenance: dict[str, Any], settings: Settings) -> dict[str, Any]:
-    """`provenance` with the data behind `start_from`, whose licences and credits hold for the new model too."""
-    if not settings.start_from:
-        return provenance
-    before = IWRKDConfig.from_pretrained(model_location(settings.start_from)).provenance
-    return provenance | {key: merged_records(provenance.get(key, []), before.get(key, [])) for key in _DATA_KEYS}
+    """`provenance` with the data behind `start_from` and `distil_from`, whose licences and credits still hold."""
+    for name in filter(None, (settings.start_from, settings.distil_from)):
+        before = IWRKDConfig.from_pretrained(model_location(name)).provenance
+        provenance = provenance | {
+            key: merged_records(provenance.get(key, []), before.get(key, [])) for key in _DATA_KEYS
+        }
+        if name == settings.distil_from:
+            provenance |= {key: before[key] for key in ("language", "example", "lexicons") if key in before}
+            provenance["distilled_from"] = before.get("name") or Path(name).name
+    return provenance
 
 
 def merged_records(first: list[dict[str, Any]], second: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -61,7 +72,10 @@ def merged_records(first: list[dict[str, Any]], second: list[dict[str, Any]]) ->
 
 def _take_tensors(model: Any, name: str) -> None:
     start, own = load_model(name), model.state_dict()
-    if start.config.encoder_fingerprint != model.config.encoder_fingerprint:
+    if start.config.encoder_fingerprint not in (
+        model.config.encoder_fingerprint,
+        model._pretrained_fingerprint(start.config),
+    ):
         raise IWRKDError(f"{name} has another encoder; set encoder and encoder_layers to those in its config.json")
     fitting = {key: value for key, value in start.state_dict().items() if key in own and own[key].shape == value.shape}
     if start.config.relations != model.config.relations:

@@ -21,6 +21,7 @@ from ..model.publishing import write_folder
 from .baselines.silver_tags import cross_tagged
 from .columns import companions_from, training_corpora, with_columns
 from .corpus import Corpus, Selection, check_has_arcs, read_target, read_target_trees, read_trees, relations_in
+from .distillation import Distillation
 from .fitting import Fitting, vector_cache
 from .guards import held_folder
 from .initial import new_parser, with_ancestry
@@ -54,7 +55,8 @@ def train(
         settings = replace(settings, morphology=False, segmenter=False, guidelines=False)  # begun in format 1
     if settings.needs_target and target is None:
         raise IWRKDError(f"the recipe {recipe} learns a target language's word order; give its text with --target")
-    if target is not None and not settings.needs_target:
+    reads_target = settings.needs_target or bool(settings.distil_from)
+    if target is not None and not reads_target:
         logger.warning("the recipe %s uses no target text, so --target is not read", recipe)
 
     sources = [read_trees(selection, wanted=["train"], morphology=settings.morphology) for selection in train]
@@ -62,9 +64,10 @@ def train(
         check_has_arcs(corpus, selection)
     sources = sources if settings.subtypes else [corpus.without_subtypes() for corpus in sources]
     devs = [read_trees(selection, wanted=["dev"]) for selection in dev]
-    can_tag = bool(settings.model["tagger_size"])
+    distillation = Distillation(settings, overrides or ()) if settings.distil_from else None
+    can_tag = bool((distillation.settings if distillation else settings).model["tagger_size"])
     read = read_target_trees if settings.reordering == "gold" else partial(read_target, can_tag=can_tag)
-    targets = [read(target)] if target is not None and settings.needs_target else []
+    targets = [read(target)] if target is not None and reads_target else []
 
     folder, state = Path(output), process_state()
     data = {"train": sources, "dev": devs, "target": targets}
@@ -75,12 +78,16 @@ def train(
             logger.info("%s: this run has already finished", folder)
             return list(json.loads((folder / "config.json").read_text(encoding="utf-8"))["provenance"]["results"])
 
-        settings = with_columns(settings, sources)
-        drawn = training_corpora(sources, settings)
-        model, teacher, devs = fitted_parser(drawn, devs, targets, settings, seed=seed, work=folder / _WORK)
+        if distillation:
+            model, teacher = distillation.fitted(sources, devs, targets, seed=seed, work=folder / _WORK), None
+        else:
+            settings = with_columns(settings, sources)
+            drawn = training_corpora(sources, settings)
+            model, teacher, devs = fitted_parser(drawn, devs, targets, settings, seed=seed, work=folder / _WORK)
         if not state.is_main_process:
             return []
-        model.companions = companions_from(sources, settings, seed=seed)
+        if not distillation:
+            model.companions = companions_from(sources, settings, seed=seed)
         calibrate(model, [row for corpus in devs for row in corpus.rows])
         results = [result_of(corpus, score_rows(model, corpus.rows)) for corpus in devs]
         provenance = {

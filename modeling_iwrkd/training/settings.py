@@ -55,6 +55,7 @@ class Settings:
     encoder: str
     encoder_layers: int
     start_from: str
+    distil_from: str
     hold_encoder: bool
     subtypes: bool
     morphology: bool
@@ -128,6 +129,8 @@ def settings_for(recipe: str, profile: str, overrides: Mapping[str, Any] | None 
     values |= {key: _checked(key, value) for key, value in (overrides or {}).items()}
     model = {key: values.pop(key) for key in list(values) if key in _MODEL_TYPES}
     settings = Settings(recipe=recipe, profile=profile, model=model, **values)
+    if bool(settings.distil_from) != (recipe == "distilled"):
+        raise IWRKDError("distil_from names the large parser of --recipe distilled, and neither goes without the other")
     if settings.order_labels != "none" and not model["order_size"]:
         raise IWRKDError("order_labels needs an order scorer; set order_size above 0")
     if settings.has_teacher and settings.reordering == "gold":

@@ -1,0 +1,91 @@
+"""The tables and the plot of `raw-speed.csv`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from accuracy_tables import by_treebank
+from languages import read_results
+
+from modeling_iwrkd.analysis.plots import COLOURS, new_figure, save_figure
+from modeling_iwrkd.experiments.markdown import table
+
+NAMES = {
+    "iwrkd-small": "iwrkd-small", "iwrkd-multi": "iwrkd-multi", "release 0.1.0": "iwrkd-multi of release 0.1.0",
+    "udpipe": "UDPipe 1", "stanza-default": "Stanza", "spacy": "spaCy en_core_web_sm",
+}  # fmt: skip
+_MEASURED = {"iwrkd-multi": "raw-text", "iwrkd-small": "raw-text-small"}
+_PUBLISHED = {"udpipe": "UDPipe 1", "stanza-default": "Stanza"}
+
+
+def figure_of(system: str, cores: int, text: str, column: str = "seconds") -> float:
+    rows = read_results("raw-speed.csv")
+    return next(float(r[column]) for r in rows if (r["system"], r["cores"], r["text"]) == (system, str(cores), text))
+
+
+def speed(system: str, cores: int, text: str, *, started: bool = False) -> float:
+    """Words a second. Once `started`, the time of a process that parses one sentence is left out."""
+    seconds = figure_of(system, cores, text) - started * figure_of(system, cores, "one")
+    return figure_of(system, cores, text, "words") / seconds
+
+
+def systems() -> list[str]:
+    return [name for name in NAMES if any(row["system"] == name for row in read_results("raw-speed.csv"))]
+
+
+def english_las(system: str) -> float | None:
+    if system in _MEASURED:
+        return float(by_treebank(_MEASURED[system])["en_ewt"]["las"])
+    rows = (r for r in read_results("published.csv") if r["treebank"] == "en_ewt")
+    return next((float(row["las"]) for row in rows if row["system"] == _PUBLISHED.get(system)), None)
+
+
+_COLUMNS = {f"{title}, {cores} core{'s' * (cores > 1)}": (cores, text) for cores in (1, 2)
+            for text, title in (("ewt", "EWT"), ("mix", "mix"))}  # fmt: skip
+
+
+def raw_speed() -> str:
+    def line(system: str) -> list[object]:
+        speeds = (f"{speed(system, *run):,.0f} ({speed(system, *run, started=True):,.0f})" for run in _COLUMNS.values())
+        las, peak = english_las(system), figure_of(system, 2, "ewt", "peak_megabytes")
+        shown = f"{las:.1f}, as published" if system in _PUBLISHED else las
+        return [NAMES[system], *speeds, figure_of(system, 2, "one"), f"{peak:,.0f}", shown]
+
+    return table(["words a second", *_COLUMNS, "one sentence, s", "peak MB", "LAS on EWT"], map(line, systems()))
+
+
+def raw_ratios() -> str:
+    def ratio(own: str, other: str, run: tuple[int, str]) -> str:
+        whole, started = (speed(own, *run, started=on) / speed(other, *run, started=on) for on in (False, True))
+        return f"{whole:.2f} ({started:.2f})"
+
+    pairs = [("iwrkd-small", other) for other in ("udpipe", "stanza-default", "iwrkd-multi")]
+    pairs += [("iwrkd-multi", other) for other in ("stanza-default", "release 0.1.0")]
+    lines = (
+        [f"{own}, over {NAMES[other]}", *(ratio(own, other, run) for run in _COLUMNS.values())] for own, other in pairs
+    )
+    time, memory = (
+        figure_of("iwrkd-small", 2, "tenfold", column) / figure_of("iwrkd-small", 2, "ewt", column)
+        for column in ("seconds", "peak_megabytes")
+    )
+    tenfold = f"Ten times the input takes `iwrkd-small` {time:.1f} times as long, and {memory:.2f} times the memory."
+    return f"{table(['ratio of speeds', *_COLUMNS], lines)}\n{tenfold}\n"
+
+
+def draw_speed(path: Path) -> None:
+    figure, (axes,) = new_figure(6, 3.6)
+    for system in systems():
+        across, las = speed(system, 1, "ewt", started=True), english_las(system)
+        if las is not None:
+            axes.plot(across, las, "o", color=COLOURS[system in _PUBLISHED])
+            label = NAMES[system] + " (LAS as published)" * (system in _PUBLISHED)
+            axes.annotate(label, (across, las), (6, -3), textcoords="offset points", fontsize=9)
+        elif system == "spacy":
+            axes.axvline(across, color=COLOURS[-1], linestyle=":")
+            style = {"rotation": 90, "ha": "right", "va": "top", "fontsize": 9}
+            axes.text(across, 0.98, "spaCy, whose trees are not UD", style, transform=axes.get_xaxis_transform())
+    axes.set(xscale="log", xlabel="words a second on one core, without start-up", ylabel="LAS on English-EWT, raw text")
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.margins(0.2, 0.1)
+    axes.grid(alpha=0.3)
+    save_figure(figure, path)
