@@ -26,6 +26,9 @@ settings=(
   size_exponent=0.7 reorder_share=0.1 untagged_share=0.7 dropout=0.2 vector_dropout=0.15 word_dropout=0.05
   batch_size=64 learning_rate=2e-3 epochs=100 max_steps=8000 save_steps=500
 )
-python -m modeling_iwrkd train --recipe shuffled --profile cpu --resume "${data[@]}" "${settings[@]/#/--set=}" \
-  --output runs/iwrkd-multi
+train() { python -m modeling_iwrkd train --recipe shuffled --profile cpu --resume "${data[@]}" "${settings[@]/#/--set=}" "$@"; }
+[ -f runs/first/config.json ] || train --output runs/first
+
+settings+=(start_from=runs/first romanised_words=5000 reorder_share=0.15 learning_rate=1e-3 max_steps=2500 save_steps=2500)
+train --seed 1 --output runs/iwrkd-multi
 python model_cards/calibrate_multi.py runs/iwrkd-multi

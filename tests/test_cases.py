@@ -28,7 +28,7 @@ def without_arcs(conllu):
 
 
 def test_every_case_is_listed():
-    assert {case["file"] for case in EXPECTED} == {path.name for path in CASES.iterdir()} - {"EXPECTED.tsv"}
+    assert {case["file"] for case in EXPECTED} == {path.name for path in CASES.iterdir()} - {"EXPECTED.tsv", "text"}
 
 
 @pytest.mark.parametrize("case", PARSED)
@@ -50,7 +50,7 @@ def test_case_parses_and_keeps_its_lines(iwrkd, request, monkeypatch, case, mode
             ".", " "
         ).split()
     elif path.stem in REPAIRED:
-        repairs = [line.split(": ", 1)[1] for line in done.err.splitlines()]
+        repairs = [line.split(": ", 1)[1] for line in done.err.splitlines() if line.startswith(str(path))]
         assert repairs and len(repairs) == len(set(repairs))
     else:
         assert without_arcs(done.out) == without_arcs(path.read_bytes().decode())

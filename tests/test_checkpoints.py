@@ -229,6 +229,15 @@ def test_checkpoints_of_format_1_give_their_stored_output(name, monkeypatch):
         }
 
 
+@pytest.mark.parametrize("name", ["trained", "distilled", "adapted"])
+def test_checkpoints_of_format_2_give_their_stored_output(name, tmp_path, monkeypatch):
+    shutil.unpack_archive(STORED / "format-2.tar.xz", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    stored = json.loads((tmp_path / "expected.json").read_text())
+    trees = load_parser(name).annotate(stored["text"], language="en").sentences
+    assert [{key: getattr(tree, key) for key in stored[name][0]} for tree in trees] == stored[name]
+
+
 def test_a_teacher_of_format_1_gives_its_stored_output():
     expected = json.loads((STORED / "format-1" / "expected.json").read_text())["teacher"]
     found = PosOrderTeacher.from_pretrained(STORED / "format-1" / "teacher").right_probabilities([expected["row"]])

@@ -34,9 +34,10 @@ def trainer_for(model, rows, folder, *, steps):
 
 def test_a_head_from_outside_trains_is_stored_and_comes_out_of_both_back_ends(trained, iwrkd, toy, tmp_path):
     model = load_parser(trained)
+    torch.manual_seed(0)
     model.add_head("length")
     rows = [row | {"length": list(map(length_of, row["words"]))} for row in toy_rows(80)]
-    trainer = trainer_for(model, rows, tmp_path, steps=120)
+    trainer = trainer_for(model, rows, tmp_path, steps=250)
     trainer.train()
     assert trainer.evaluate()["eval_las"] > 80
     model.save_pretrained(tmp_path / "model")

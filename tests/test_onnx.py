@@ -162,7 +162,7 @@ def test_a_model_on_the_hub_is_exported_too(iwrkd, trained, toy, tmp_path):
         done = run_process([*COMMAND, "parse", toy.dev, "--model", "me/toy", "--backend", "onnx"], env=env, text=True)
     assert done.returncode == 0, done.stderr
     assert arcs_of(done.stdout) == arcs_of(iwrkd("parse", toy.dev, "--model", trained, "--backend", "torch").out)
-    assert json.loads((exports(tmp_path)[0] / "manifest.json").read_text())["export_version"] == 1
+    assert json.loads((exports(tmp_path)[0] / "manifest.json").read_text())["export_version"] == 2
 
 
 @pytest.mark.parametrize("fault", ["no cache", "no export", "wrong export", "not installed"])
@@ -198,11 +198,11 @@ def test_load_parser_gives_the_trainable_model_unless_asked(trained):
 def test_a_batch_that_runs_out_of_memory_is_halved(parser, monkeypatch):
     expected, sizes, encode = parser.parse(WORDS), [], parser.encode_words
 
-    def small_gpu(input_ids, **others):
+    def small_gpu(input_ids, *rest, **others):
         sizes.append(len(input_ids))
         if len(input_ids) > room:
             raise torch.OutOfMemoryError("full")
-        return encode(input_ids, **others)
+        return encode(input_ids, *rest, **others)
 
     monkeypatch.setattr(parser, "encode_words", small_gpu)
     room = 3

@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -10,7 +11,7 @@ from support import assert_is_tree
 from toy import toy_rows
 from transformers import Trainer, TrainingArguments
 
-from modeling_iwrkd import ParserCollator, PosOrderTeacher, with_reordering
+from modeling_iwrkd import IWRKDConfig, ParserCollator, PosOrderTeacher, with_reordering
 from modeling_iwrkd.model.labels import RELATIONS, UPOS
 from modeling_iwrkd.training.reordering.subtrees import Reordering
 from modeling_iwrkd.training.reordering.thinning import Thinning
@@ -60,7 +61,7 @@ def test_some_relations_keep_their_side(row, seed):
 
 @given(row=trees(), seed=st.integers())
 def test_reordering_keeps_every_arc_and_label(parser, row, seed):
-    parser = type("Model", (), {"splitter": parser.splitter, "config": type("Config", (), {"relations": RELATIONS})})
+    parser = SimpleNamespace(splitter=parser.splitter, config=IWRKDConfig(), companions=parser.companions)
     marked = reordered(row, seed) | {"word_vectors": [[float(word)] for word in range(1, len(row["words"]) + 1)]}
     batch = {name: value[0].tolist() for name, value in ParserCollator(parser)([marked]).items()}
     old = [0] + [int(vector[0]) for vector in batch["word_vectors"]]

@@ -32,8 +32,10 @@ def test_a_smoke_run_learns_its_language(parser):
 
 @pytest.mark.parametrize("recipe", TABLE["recipes"])
 @pytest.mark.parametrize("encoder_training", ["frozen", pytest.param("full", marks=pytest.mark.slow)])
-def test_every_recipe_trains(iwrkd, toy, tmp_path, recipe, encoder_training):
+def test_every_recipe_trains(iwrkd, toy, trained, tmp_path, recipe, encoder_training):
     settings = ["--set", f"encoder_training={encoder_training}", "--set", "max_steps=4"]
+    if recipe == "distilled":
+        settings += ["--set", f"distil_from={trained}", "--set", "encoder=tiny-random"]
     target = toy.target_gold if recipe == "subtree-ewr" else toy.target
     done = iwrkd("train", *toy.arguments, "--target", target, "--recipe", recipe, *settings, "--output", tmp_path)
     assert re.fullmatch(r"xx_toy dev: UAS [\d.]+, LAS [\d.]+\n", done.out)
@@ -111,6 +113,8 @@ def test_the_best_checkpoint_by_dev_las_is_kept(iwrkd, toy, tmp_path):
         "schedule=constant",
         "--set",
         "learning_rate=0.2",
+        "--set",
+        "max_steps=33",
     ]
     done = iwrkd(
         "train", "--train", toy.train, "--dev", toy.target_gold, "--profile", "smoke", *options, "--output", tmp_path

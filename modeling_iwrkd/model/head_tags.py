@@ -42,6 +42,7 @@ class TagHead(Head):
         scores = network.get_submodule("tagger")(found["vectors"])
         if not self.config.context_size:
             return {"upos_scores": scores}
+        scores = scores + found.get("tag_priors", 0.0)
         correction, context = network.get_submodule("context")(found, scores)
         return {"upos_scores": scores + correction, "words": found["words"] + context}
 

@@ -3,9 +3,17 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
 from typing import NamedTuple
+
+import numpy as np
+
+from .affixes import AffixEvidence
+from .labels import UPOS
+
+_AFFIX_WEIGHT = 0.6
+_MOST_EXAMPLES = 5000
 
 
 class Entry(NamedTuple):
@@ -35,8 +43,23 @@ class Lexicon:
         """The tags of `form`, each with its lemma if one is listed. Empty for a form that is not listed."""
         return self._readings.get(folded(form), {}) if self._readings else {}
 
+    def tag_priors(self, words: Sequence[str]) -> np.ndarray:
+        """What the listed forms add to the tag scores of words that begin or end like them. Shape: [words, 17]."""
+        priors = np.zeros((len(words), len(UPOS)), dtype=np.float32)
+        for row, form in zip(priors, map(folded, words), strict=True):
+            if self._readings and form not in self._readings and any(map(str.isalpha, form)):
+                row[:] = _AFFIX_WEIGHT * self._evidence.logits(form)
+        return priors
+
+    @cached_property
+    def _evidence(self) -> AffixEvidence:
+        examples = list(self._readings.items())[:: 1 + len(self) // _MOST_EXAMPLES]
+        return AffixEvidence({form: np.array([tag in tags for tag in UPOS]) / len(tags) for form, tags in examples})
+
     def __or__(self, later: Lexicon) -> Lexicon:
         """Both lists. For a form that is in both, `later` counts."""
+        if not self or not later:
+            return self or later
         merged = Lexicon()
         merged._readings = self._readings | later._readings
         return merged

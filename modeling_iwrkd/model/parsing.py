@@ -16,7 +16,7 @@ from .guidelines import conforming_morphology
 from .head import ScoredBatch
 from .heads import heads_of
 from .hints import spelling_ids, word_hints
-from .labels import UPOS_IDS
+from .labels import UPOS, UPOS_IDS
 from .languages import language_code
 from .lexicon import Lexicon
 from .lexicon_table import read_lexicon
@@ -43,6 +43,14 @@ class Scores(NamedTuple):
 
     named: dict[str, np.ndarray]
     relations_for: Callable[[np.ndarray], np.ndarray]
+
+    @property
+    def arcs(self) -> np.ndarray:
+        return self.named["arc_scores"]
+
+    @property
+    def tags(self) -> np.ndarray | None:
+        return self.named.get("upos_scores")
 
 
 class Backend(Protocol):
@@ -130,7 +138,7 @@ def subword_counts(sentences: Sequence[Sequence[Window]]) -> list[int]:
 
 
 def word_inputs(config: IWRKDConfig, batch: Sequence[Request], companions: Companions) -> dict[str, np.ndarray]:
-    """`upos_ids` and `word_mask` [batch, words] and, if the model reads them, `word_hints` and `spelling_ids`."""
+    """`upos_ids` and `word_mask` [batch, words] and, if the model reads them, its hints, priors and spelling."""
     inputs = {
         "upos_ids": padded([[UPOS_IDS[tag] for tag in request.upos] for request in batch]),
         "word_mask": padded([[True] * len(request.words) for request in batch], dtype=np.bool_),
@@ -138,6 +146,8 @@ def word_inputs(config: IWRKDConfig, batch: Sequence[Request], companions: Compa
     if config.context_size:
         hints = [hints_of(r.words, r.listed, companions) if r.hints is None else r.hints for r in batch]
         inputs["word_hints"] = stacked(hints, dtype=np.float32)
+        priors = [np.zeros((len(r.words), len(UPOS))) if r.tag_priors is None else r.tag_priors for r in batch]
+        inputs["tag_priors"] = stacked(priors, dtype=np.float32)
     if config.spelling_rows or config.morphology_size:
         inputs["spelling_ids"] = stacked([np.array(list(map(spelling_ids, r.words))) for r in batch], dtype=np.int64)
     return inputs

@@ -29,6 +29,7 @@ class Request:
 
     Attributes:
         listed: For each word, the tags that the lexicon has for it, each with its lemma if that is listed too.
+        tag_priors: [words, 17], what the lexicon's similar forms add to the tagger's scores.
         vectors: [words, size], which stand in for the encoder.
         hints: [words, HINT_SIZE], which stand in for those of the lexicon and the text statistics.
     """
@@ -41,6 +42,7 @@ class Request:
     features: list[str | None]
     listed: list[dict[str, str | None]]
     language: str | None = None
+    tag_priors: np.ndarray | None = None
     vectors: np.ndarray | None = None
     hints: np.ndarray | None = None
 
@@ -54,7 +56,8 @@ def new_request(
     if lexicon and not config.context_size:
         pairs = zip(cells["upos"], listed, strict=True)
         cells["upos"] = [tag or (next(iter(tags)) if len(tags) == 1 else None) for tag, tags in pairs]
-    return Request(list(words), **cells, listed=listed, language=language)
+    priors = lexicon.tag_priors(words) if lexicon and config.context_size else None
+    return Request(list(words), **cells, listed=listed, language=language, tag_priors=priors)
 
 
 def needs_tags(config: IWRKDConfig) -> bool:

@@ -42,6 +42,22 @@ def enciphered(sentences: Sequence[Sequence[str]], *, words: int) -> dict[int, l
     return found
 
 
+def romanised(sentences: Sequence[Sequence[str]], *, words: int) -> dict[int, list[str]]:
+    """`enciphered` for a language of another script, written in Latin letters first. A language in Latin gives nothing.
+
+    Without these copies a parser learns word order from the script, and takes unknown Latin text for head-initial.
+    """
+    letters = [letter for sentence in sentences[:200] for word in sentence for letter in word if letter.isalpha()]
+    if not words or 2 * sum(unicodedata.name(letter, "").startswith("LATIN") for letter in letters) >= len(letters):
+        return {}
+    return enciphered([list(map(_in_latin, sentence)) for sentence in sentences], words=words)
+
+
+def _in_latin(word: str) -> str:
+    latin = anyascii(word).lower().replace(" ", "") or word
+    return latin.capitalize() if word[0].isupper() else latin
+
+
 def _key(groups: list[list[str]], rng: random.Random) -> dict[int, str]:
     pairs: dict[str, str] = {}
     for group in groups:

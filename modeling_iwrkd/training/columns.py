@@ -12,7 +12,7 @@ from ..model.head_features import FeatureHead
 from ..model.head_language import OTHER
 from ..model.head_lemmas import LemmaHead
 from ..model.heads import default_heads
-from .ciphers import enciphered
+from .ciphers import enciphered, romanised
 from .corpus import Corpus
 from .sampling import Row
 from .segmenter import trained_segmenter
@@ -51,7 +51,9 @@ def training_corpora(sources: Sequence[Corpus], settings: Settings) -> list[Corp
         if settings.model.get("context_size"):
             corpus = replace(corpus, transforms=[SimulatedHints(corpus.rows)])
         found.append(_in_language(corpus, corpus.record["language"]) if settings.knows_languages else corpus)
-        if copies := enciphered([row["words"] for row in corpus.rows], words=settings.cipher_words):
+        plain = [row["words"] for row in corpus.rows]
+        ciphers = enciphered(plain, words=settings.cipher_words), romanised(plain, words=settings.romanised_words)
+        for copies in filter(None, ciphers):
             rows = [
                 corpus.rows[index]
                 | {"words": words, "plain_words": corpus.rows[index]["words"], "lemmas": None, "features": None}

@@ -63,6 +63,7 @@ class Settings:
     guidelines: bool
     knows_languages: bool
     cipher_words: int
+    romanised_words: int
     int8_vectors: bool
 
     order_labels: str

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ...data.inputs import InputOptions
 from ...model.errors import InputError
 from ...training.baselines.silver_tags import cross_tagged, silver_tagged
 from ...training.corpus import read_target
@@ -17,7 +18,7 @@ class UserTags:
 
     def __init__(self, paths: Sequence[str]) -> None:
         self.paths = paths
-        rows = [row for path in paths for row in read_target(path, can_tag=False, format="conllu").rows]
+        rows = [row for path in paths for row in read_target(path, can_tag=False, options=InputOptions("conllu")).rows]
         self.tags = {tuple(row["words"]): row["upos"] for row in rows}
         self.digest = digest_of(rows) if rows else ""
 

@@ -7,7 +7,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import softmax
 
+from ...model.affixes import AffixEvidence
 from ...model.companions import Companions
 from ...model.hints import word_hints
 from ...model.labels import UPOS
@@ -17,22 +19,27 @@ from ..prediction import parse_rows, tag_chances
 from ..sampling import Row
 
 _LEAST_TAG_CHANCE = 0.5
+_AFFIX_WEIGHT = 0.6
 _HIDDEN_HINTS = 0.2
 
 
 def silver_rows(parser: Parser, text: Sequence[Row], *, kept_share: float) -> list[Row]:
     """`text` with the parser's surer tags, and with the surest `kept_share` of its arcs.
 
-    A form mostly has one tag, so each use of it is tagged with the help of all its other uses.
+    A form mostly has one tag, so each use of it is tagged with the help of all its other uses, and of the
+    forms that begin or end like it.
     """
     chances = tag_chances(parser, text)
     sums: defaultdict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(UPOS)))
     for row, table in zip(text, chances, strict=True):
         for word, own in zip(row["words"], table, strict=True):
             sums[folded(word)] += own
+    shares = {form: total / total.sum() for form, total in sums.items()}
+    affixes = AffixEvidence(shares)
+    shares = {form: own * softmax(_AFFIX_WEIGHT * affixes.logits(form)) for form, own in shares.items()}
     sure = []
     for row, table in zip(text, chances, strict=True):
-        usual = np.array([sums[folded(word)] for word in row["words"]])
+        usual = np.array([shares[folded(word)] for word in row["words"]])
         usual /= usual.sum(axis=1, keepdims=True)
         agreed = np.sqrt(table) * usual
         agreed /= agreed.sum(axis=1, keepdims=True)
