@@ -11,10 +11,9 @@ from modeling_iwrkd.analysis.plots import COLOURS, new_figure, save_figure
 from modeling_iwrkd.experiments.markdown import table
 
 NAMES = {
-    "iwrkd-small": "iwrkd-small", "iwrkd-multi": "iwrkd-multi", "release 0.1.0": "iwrkd-multi of release 0.1.0",
+    "iwrkd-multi": "iwrkd-multi", "release 0.1.0": "iwrkd-multi of release 0.1.0",
     "udpipe": "UDPipe 1", "stanza-default": "Stanza", "spacy": "spaCy en_core_web_sm",
 }  # fmt: skip
-_MEASURED = {"iwrkd-multi": "raw-text", "iwrkd-small": "raw-text-small"}
 _PUBLISHED = {"udpipe": "UDPipe 1", "stanza-default": "Stanza"}
 
 
@@ -34,8 +33,8 @@ def systems() -> list[str]:
 
 
 def english_las(system: str) -> float | None:
-    if system in _MEASURED:
-        return float(by_treebank(_MEASURED[system])["en_ewt"]["las"])
+    if system == "iwrkd-multi":
+        return float(by_treebank("raw-text")["en_ewt"]["las"])
     rows = (r for r in read_results("published.csv") if r["treebank"] == "en_ewt")
     return next((float(row["las"]) for row in rows if row["system"] == _PUBLISHED.get(system)), None)
 
@@ -59,17 +58,9 @@ def raw_ratios() -> str:
         whole, started = (speed(own, *run, started=on) / speed(other, *run, started=on) for on in (False, True))
         return f"{whole:.2f} ({started:.2f})"
 
-    pairs = [("iwrkd-small", other) for other in ("udpipe", "stanza-default", "iwrkd-multi")]
-    pairs += [("iwrkd-multi", other) for other in ("stanza-default", "release 0.1.0")]
-    lines = (
-        [f"{own}, over {NAMES[other]}", *(ratio(own, other, run) for run in _COLUMNS.values())] for own, other in pairs
-    )
-    time, memory = (
-        figure_of("iwrkd-small", 2, "tenfold", column) / figure_of("iwrkd-small", 2, "ewt", column)
-        for column in ("seconds", "peak_megabytes")
-    )
-    tenfold = f"Ten times the input takes `iwrkd-small` {time:.1f} times as long, and {memory:.2f} times the memory."
-    return f"{table(['ratio of speeds', *_COLUMNS], lines)}\n{tenfold}\n"
+    others = (system for system in systems() if system != "iwrkd-multi")
+    lines = ([NAMES[other], *(ratio("iwrkd-multi", other, run) for run in _COLUMNS.values())] for other in others)
+    return table(["speed of `iwrkd-multi`, over that of", *_COLUMNS], lines)
 
 
 def draw_speed(path: Path) -> None:

@@ -1,6 +1,7 @@
 """A language that the model never saw: word lists, `adapt` from the user's files alone, and `suggest`."""
 
 import csv
+import itertools
 import logging
 import random
 import re
@@ -14,7 +15,9 @@ from modeling_iwrkd import Tree, adapt, load_parser
 from modeling_iwrkd.inference.suggestions import most_instructive
 from modeling_iwrkd.model.encoding import SubwordSplitter
 from modeling_iwrkd.model.guessing import GuessWatch
-from modeling_iwrkd.training.ciphers import enciphered
+from modeling_iwrkd.model.labels import UPOS
+from modeling_iwrkd.model.lexicon import Entry, Lexicon
+from modeling_iwrkd.training.ciphers import enciphered, romanised
 
 KEY = str.maketrans("abcdefghijklmnopqrstuvwxyz", "uzxwaqvjeklpnmitsrgdobchyf")
 
@@ -49,6 +52,30 @@ def test_a_listed_form_gets_its_tag_in_any_letter_case(request, files, folder, b
     model = load_parser(request.getfixturevalue(folder), backend=backend)
     assert scores(model, foreign(20, seed=3))[0] < 90
     assert scores(model, foreign(20, seed=3), lexicon="words.csv")[0] == 100
+
+
+def test_listed_affixes_favour_their_tag_and_a_list_of_one_kind_says_nothing():
+    stems = [first + second for first in "bdgkl" for second in "aeiou"]
+    nouns, verbs = [Entry(f"{stem}nt", "NOUN") for stem in stems], [Entry(f"{stem}ya", "VERB") for stem in stems]
+    noun, verb, listed = Lexicon(nouns + verbs).tag_priors(["zunt", "ZUYA", "bant"])
+    assert (UPOS[noun.argmax()], UPOS[verb.argmax()], noun[UPOS.index("ADJ")]) == ("NOUN", "VERB", 0)
+    assert not listed.any() and not Lexicon(nouns).tag_priors(["zunt", "zuya"]).any()
+
+
+@pytest.mark.parametrize("backend", ["torch", "onnx"])
+def test_a_list_tags_the_forms_that_end_like_its_own(rich, backend):
+    stems = ["".join(letters) for letters in itertools.product("bdgkl", "aeiou", "rs")]
+    model, sentences = load_parser(rich, backend=backend), [["the", "cat", "zuya"]]
+    for tag, other in (("VERB", "NOUN"), ("NOUN", "VERB")):
+        entries = [Entry(stem + ending, own) for stem in stems for ending, own in (("uya", tag), ("int", other))]
+        entries += [Entry(stem + "o" * length, "ADV") for stem in stems for length in (1, 2, 3)]
+        assert model.parse(sentences, lexicon=Lexicon(entries))[0].upos[2] == tag
+
+
+def test_only_another_script_gets_romanised_copies():
+    assert not romanised([["Kedi", "köpeği", "gördü"]], words=10)
+    (copy,) = romanised([["Кошка", "видит", "пса", "."]], words=10).values()
+    assert " ".join(copy).isascii() and copy[0].istitle() and copy[3] == "." and copy[1] != "vidit"
 
 
 def test_a_form_with_several_tags_gets_one_of_them_and_a_given_tag_wins(rich, files):

@@ -12,7 +12,7 @@ import numpy as np
 from .affixes import AffixEvidence
 from .labels import UPOS
 
-_AFFIX_WEIGHT = 0.6
+_AFFIX_WEIGHT = 0.8
 _MOST_EXAMPLES = 5000
 
 
