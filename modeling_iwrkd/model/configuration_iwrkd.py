@@ -131,7 +131,7 @@ class IWRKDConfig(_VersionedConfig):
     arc_temperature: float = 1.0
     relation_temperature: float = 1.0
     doubt_factors: dict[str, float] = field(default_factory=dict)
-    least_familiarity: float = 0.5
+    least_familiarity: float = 0.45
     provenance: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self, **kwargs: Any) -> None:

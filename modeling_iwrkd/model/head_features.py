@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from .network import ParserNetwork
 
 _MOST_VALUES = 768
-_SEEN_BONUS = 2.0
+_SEEN_BONUS = 4.0
 """In logits: what the features that a form had in the training trees get over any others."""
 
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _MOST_RULES = 3072
 _TRIED_RULES = 12
-_KNOWN_BONUS = 3.0
+_KNOWN_BONUS = 4.0
 """In logits: what a rule gains by giving a lemma that the training trees have."""
 
 
