@@ -35,8 +35,9 @@ from .self_training import FairHints, silver_rows
 
 _USUAL_TREE_WORDS = 600
 _MOST_HELD_OUT, _WORDS_TO_CALIBRATE = 50, 100
-_DOUBT_AFTER_TRAINING = 1.4
-"""A parser that has learned from so little, or from itself, is surer than it should be by about this temperature."""
+_DOUBT_AFTER = {"trees": 1.4, "list": 2.7, "text": 3.3}
+"""By the best help that it had: a parser that has learned from so little, or from itself, is surer than it should be
+by about this temperature."""
 
 logger = logging.getLogger(__name__)
 
@@ -92,11 +93,15 @@ class Adapter:
                 self._learn_held_out(first, held)
             self._blend(start, strength)
         if not is_calibrated and self._stages and not self.sources:
-            parser.config.arc_temperature *= _DOUBT_AFTER_TRAINING**strength
-            parser.config.relation_temperature *= _DOUBT_AFTER_TRAINING**strength
+            doubt = _DOUBT_AFTER["trees" if trees else "list" if self._has_tags() else "text"] ** strength
+            parser.config.arc_temperature *= doubt
+            parser.config.relation_temperature *= doubt
         if taught:
             parser.companions.dictionary = parser.companions.dictionary.with_rows({ANY_LANGUAGE: trees})
         return report
+
+    def _has_tags(self) -> bool:
+        return bool(self.parser.companions.lexicon) or any(tag for row in self.material.text for tag in row["upos"])
 
     def _strength(self) -> float:
         """How much of the change is kept, from 0 to 1. The better the parser is already, the more it has to lose."""
