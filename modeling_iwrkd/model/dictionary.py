@@ -10,6 +10,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from .lemma_lists import LemmaLists
+
 ANY_LANGUAGE = "*"
 """Entries that hold in every sentence: those of a model for one language."""
 
@@ -32,6 +34,7 @@ class Dictionary:
         self.archive = archive
         self._read: dict[str | None, Forms] = {}
         self._lemmas: dict[str | None, set[tuple[str, str]]] = {}
+        self._lists: dict[str | None, LemmaLists] = {}
 
     def of(self, language: str | None) -> Forms:
         """The forms of `language`, and those that hold in any."""
@@ -45,6 +48,17 @@ class Dictionary:
             readings = (pair for tags in self.of(language).values() for pair in tags.items())
             self._lemmas[language] = {(reading.lemma.lower(), tag) for tag, reading in readings if reading.lemma}
         return self._lemmas[language]
+
+    def lists_of(self, language: str | None) -> LemmaLists:
+        """What gives the lemmas of other forms."""
+        if language not in self._lists:
+            attested: defaultdict[str, dict[str, str]] = defaultdict(dict)
+            for form, tags in self.of(language).items():
+                for tag, reading in tags.items():
+                    if reading.lemma:
+                        attested[tag][form] = reading.lemma
+            self._lists[language] = LemmaLists(language, attested)
+        return self._lists[language]
 
     def with_rows(self, rows: Mapping[str, Iterable[Mapping[str, Sequence[str | None]]]]) -> Dictionary:
         """A dictionary that also has the words of `rows`, which are given by language and win over older entries."""

@@ -19,6 +19,7 @@ from .labels import IGNORED
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
+    from .dictionary import Dictionary
     from .network import ParserNetwork
 
 _MOST_RULES = 3072
@@ -28,7 +29,7 @@ _KNOWN_BONUS = 4.0
 
 
 class LemmaHead(Head):
-    """A word's lemma from the lexicon, else from the training trees' dictionary, else by the likeliest edit rule.
+    """A word's lemma from the lexicon, else from the training trees' dictionary, else by an edit rule or a list.
 
     A rule has five fields with tabs between them: the letter case, how many characters to cut from the start, what to
     put there, and the same two for the end.
@@ -73,11 +74,22 @@ class LemmaHead(Head):
                     reading = seen.get(form.lower(), {}).get(tag)
                     lemma = reading and reading.lemma
                     if not lemma:
-                        lemma = self._ruled(form, tag, scores[row, place], dictionary.lemmas_of(language))
+                        lemma = self._unseen(form, tag, scores[row, place], dictionary, language)
                     elif lemma.lower() == form.lower() and not form.lower() == form == lemma:
                         ruled = self._ruled(form, tag, scores[row, place], ())  # it knows the letter case better
                         lemma = ruled if ruled.lower() == lemma.lower() else lemma
                 tree.lemmas.append(lemma or "_")
+
+    def _unseen(self, form: str, tag: str, scores: np.ndarray, dictionary: Dictionary, language: str | None) -> str:
+        """The lists know no tags, so a rule that gives a lemma which the trees have with this tag comes first."""
+        known = dictionary.lemmas_of(language)
+        ruled = self._ruled(form, tag, scores, known)
+        if (ruled.lower(), tag) in known:
+            return ruled
+        listed = dictionary.lists_of(language).lemma(_cased(form, "lower" if ruled.islower() else "kept"), tag)
+        if not listed or listed.lower() == ruled.lower():
+            return ruled
+        return listed.lower() if ruled.islower() else listed
 
     def _ruled(self, form: str, tag: str, scores: np.ndarray, known: Container[tuple[str, str]]) -> str:
         """By the likeliest rule that fits, or by one nearly as likely that gives a `known` lemma with this tag."""
