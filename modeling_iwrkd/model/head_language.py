@@ -14,10 +14,15 @@ from .labels import IGNORED
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
+    from .companions import Companions
     from .network import ParserNetwork
 
 OTHER = "und"
 """The class of enciphered text, and of languages with too few trees to know them."""
+
+_SPELLING_WEIGHT = 3.0
+_WITH_SPELLING = 0.35
+"""The familiarity that is enough where the segmenter is sure of the same language."""
 
 
 class LanguageHead(Head):
@@ -40,20 +45,25 @@ class LanguageHead(Head):
 
     def decode(self, batch: ScoredBatch) -> None:
         for request, scores in zip(batch.requests, batch.scores["language_scores"], strict=True):
-            language = request.language
-            if language is None:
-                language, familiarity = self.likeliest(request.words, scores, batch)
-                language = language if familiarity >= self.config.least_familiarity else OTHER
+            language = request.language or self._recognised(request.words, scores, batch.companions)
             batch.languages.append(language if language != OTHER and language in self.inventory else None)
 
-    def likeliest(self, words: Sequence[str], scores: np.ndarray, batch: ScoredBatch) -> tuple[str, float]:
-        """The language with the most votes, and the mean of its share of them and of the words that it has seen."""
+    def _recognised(self, words: Sequence[str], scores: np.ndarray, companions: Companions) -> str:
+        """The votes alone confuse close relatives, such as Danish and Norwegian, which their spelling tells apart."""
         voters = [place for place, word in enumerate(words) if any(map(str.isalpha, word))] or [0]
         weights = np.exp(scores[voters] - scores[voters].max(axis=1, keepdims=True))
         votes = (weights / weights.sum(axis=1, keepdims=True)).mean(axis=0)
-        language = self.inventory[int(votes.argmax())]
-        seen = batch.companions.dictionary.of(language)
-        return language, (float(votes.max()) + sum(words[place].lower() in seen for place in voters) / len(voters)) / 2
+        segmenter, text = companions.segmenter, " ".join(words)
+        evidence = segmenter.evidence(text) if segmenter else {}
+        spelling = np.array([evidence.get(code, 0) for code in self.inventory]) / len(voters)
+        best = int((np.log(votes + 1e-9) + _SPELLING_WEIGHT * spelling).argmax())
+        language = self.inventory[best]
+        seen = companions.dictionary.of(language)
+        familiarity = (votes[best] + sum(words[place].lower() in seen for place in voters) / len(voters)) / 2
+        is_known = familiarity >= self.config.least_familiarity or (
+            segmenter is not None and familiarity >= _WITH_SPELLING and segmenter.recognised(text) == language
+        )
+        return language if is_known else OTHER
 
 
 def is_taught(head: Head, batch: ScoredBatch, row: int) -> bool:

@@ -68,12 +68,13 @@ class Recogniser:
         self._keys, self._values = keys[order], np.concatenate([table.values for table in profiles])[order]
         self._owners = np.repeat(np.arange(len(profiles)), [len(table.keys) for table in profiles])[order]
 
+    def evidence(self, text: str) -> dict[str, float]:
+        scores = self._scores(units(text[:_SAMPLE])[0]).tolist()
+        return {code: score for (code, _), score in zip(self._languages, scores, strict=True)}
+
     def language(self, text: str) -> str | None:
         keys, short = units(text[:_SAMPLE])
-        firsts = np.searchsorted(self._keys, keys)
-        counts = np.searchsorted(self._keys, keys, "right") - firsts
-        places = np.arange(counts.sum()) + np.repeat(firsts - np.cumsum(counts) + counts, counts)
-        scores = np.bincount(self._owners[places], self._values[places], len(self._languages))
+        scores = self._scores(keys)
         ranks = scores + self._head_starts
         second, best = np.sort(np.append(ranks, 0))[-2:]
         code, habits = self._languages[ranks.argmax()]
@@ -85,3 +86,9 @@ class Recogniser:
         # A related language shares most endings and many words, but has function words of its own.
         strange = np.count_nonzero(habits.profile.get(short) == 0)
         return None if strange > (1 - habits.coverage + _STRANGE_SHARE) * len(short) else code
+
+    def _scores(self, keys: np.ndarray) -> np.ndarray:
+        firsts = np.searchsorted(self._keys, keys)
+        counts = np.searchsorted(self._keys, keys, "right") - firsts
+        places = np.arange(counts.sum()) + np.repeat(firsts - np.cumsum(counts) + counts, counts)
+        return np.bincount(self._owners[places], self._values[places], len(self._languages))

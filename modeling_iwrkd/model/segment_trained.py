@@ -45,6 +45,10 @@ class TrainedSegmenter(RuleSegmenter):
         """The one of `languages` that `text` is clearly in."""
         return self._recogniser.language(text)
 
+    def evidence(self, text: str) -> dict[str, float]:
+        """How typical of each of `languages` the spelling of `text` is."""
+        return self._recogniser.evidence(text)
+
     @cached_property
     def _recogniser(self) -> Recogniser:
         return Recogniser(self.languages)
