@@ -6,7 +6,8 @@ from modeling_iwrkd.model import lemma_lists
 from modeling_iwrkd.model.lemma_lists import LemmaLists
 
 NOUNS = """apple table chair window river garden letter doctor horse street bottle pencil flower island planet ticket
-basket candle engine farmer hammer jacket kitten ladder mirror needle orange pocket rabbit sister tiger valley""".split()
+basket candle engine farmer hammer jacket kitten ladder mirror needle orange pocket rabbit sister tiger valley
+""".split()
 PLURALS = {f"{noun}s": noun for noun in NOUNS}
 
 

@@ -32,7 +32,8 @@ def train(folder: Path) -> None:
     texts |= {"dev_label_file": "dev.labels", "mwt_json_file": "train.json"}
     paths = {key: folder / name for key, name in texts.items()}
     tokenizer.main(["--no_use_mwt", *options("tokenize", steps=400, eval_steps=1000, lang="en", **paths)])
-    data = {"train_file": folder / "train.conllu", "eval_file": folder / "dev.conllu", "output_file": folder / "out"}
+    data: dict[str, object] = {"train_file": folder / "train.conllu", "eval_file": folder / "dev.conllu"}
+    data["output_file"] = folder / "out"
     lemmatizer.main(options("lemma", num_epoch=1, lr=3e-3, **data))
     data |= {f"charlm_{side}_file": folder / f"{side}.pt" for side in ("forward", "backward")}
     data |= {"wordvec_pretrain_file": folder / "vectors.pt", "lang": "en", "charlm_shorthand": "en_random"}

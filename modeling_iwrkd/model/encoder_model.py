@@ -123,7 +123,7 @@ class EncoderModel(CheckedModel):
     def tokenizer(self) -> PreTrainedTokenizerFast:
         """The checkpoint's own tokenizer, or else its encoder's."""
         if self._tokenizer is None:
-            origin = self._origin or Origin(self.name_or_path, {})
+            origin = self._origin or Origin(self.name_or_path or "", {})
             self._tokenizer = origin.tokenizer(self.config.encoder_name, self.encoder.config)
         return self._tokenizer
 
@@ -144,7 +144,7 @@ class EncoderModel(CheckedModel):
 
     def stored_file(self, name: str) -> Path | None:
         """A file of the checkpoint that this model was loaded from, if there is such a file."""
-        return self._origin and self._origin.file(name)
+        return self._origin.file(name) if self._origin else None
 
     def encode_words(self, input_ids: Tensor, attention_mask: Tensor, word_ids: Tensor, *, words: int) -> Tensor:
         """One vector a word, from three tensors of shape [batch, windows, subwords]. Shape: [batch, words, size]."""

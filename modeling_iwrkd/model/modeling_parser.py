@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -120,7 +120,8 @@ class IWRKDForDependencyParsing(ParserMethods, EncoderModel):
         """The network's tensors for a batch, by name, with the scores of `heads`."""
         inputs, mask = dict(batch), batch["word_mask"]
         if "word_vectors" not in inputs:
-            inputs["word_vectors"] = self.encode_words(*map(batch.get, _SUBWORD_INPUTS), words=mask.shape[1])
+            subwords = cast(list[Tensor], [batch.get(name) for name in _SUBWORD_INPUTS])
+            inputs["word_vectors"] = self.encode_words(*subwords, words=mask.shape[1])
         if self.config.context_size and "word_hints" not in inputs:
             inputs["word_hints"] = torch.zeros(*mask.shape, HINT_SIZE, device=mask.device)
         found: dict[str, Tensor] = self.network(inputs, heads)

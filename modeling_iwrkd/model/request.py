@@ -51,7 +51,7 @@ def new_request(
     config: IWRKDConfig, words: Sequence[str], given: Mapping[str, Any], lexicon: Lexicon, language: str | None = None
 ) -> Request:
     """From cells that are known to be sound. A model that reads no hints is given each form's one listed tag."""
-    cells = {name: list(given.get(name) or [None] * len(words)) for name in GIVEN_COLUMNS}
+    cells: dict[str, Any] = {name: list(given.get(name) or [None] * len(words)) for name in GIVEN_COLUMNS}
     listed = [lexicon.readings(word) for word in words]
     if lexicon and not config.context_size:
         pairs = zip(cells["upos"], listed, strict=True)

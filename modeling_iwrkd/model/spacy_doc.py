@@ -28,7 +28,7 @@ def spacy_doc(text: str, trees: Sequence[Tree], vocab: Any) -> Any:
             tokens.append(_token(gap, gap, "SPACE", "_", "dep") | {"heads": head})
 
     for tree in trees:
-        empty, places, own = ["_"] * len(tree.words), {}, []
+        empty, places, own = ["_"] * len(tree.words), dict[int, int](), []
         for start, stop, top, words in _pieces(text, tree):
             add_gap(start)
             places |= dict.fromkeys(words, len(tokens))
@@ -39,7 +39,7 @@ def spacy_doc(text: str, trees: Sequence[Tree], vocab: Any) -> Any:
         for token, top in own:
             token["heads"] = places[tree.heads[top] - 1 if tree.heads[top] else top]
     add_gap(len(text))
-    columns = {name: [token[name] for token in tokens] for name in (tokens[0] if tokens else ())}
+    columns: dict[str, Any] = {name: [token[name] for token in tokens] for name in (tokens[0] if tokens else ())}
     return Doc(blank("xx").vocab if vocab is None else vocab, **columns)
 
 

@@ -66,7 +66,7 @@ class VectorHead(Head):
         if "large_vectors_labels" not in batch:
             return None
         errors = network.get_submodule(self.name)(found["word_vectors"]).float() - batch["large_vectors_labels"]
-        return _VECTOR_WEIGHT * errors.square().mean(dim=-1)[batch["word_mask"]].mean()  # type: ignore[no-any-return]
+        return _VECTOR_WEIGHT * errors.square().mean(dim=-1)[batch["word_mask"]].mean()
 
 
 class Distillation:
@@ -134,7 +134,7 @@ class Distillation:
 
 def _own_vectors(model: Parser, rows: Sequence[Row]) -> Tensor:
     """Of all the words of `rows`, in their order. Shape: [words, size]."""
-    sizes, found = [len(row["words"]) for row in rows], {}
+    sizes, found = [len(row["words"]) for row in rows], dict[int, Tensor]()
     with torch.no_grad(), model.evaluating():
         for places in length_batches(sizes, budget=2048):
             batch = model.splitter.pad(model.splitter.split([rows[place]["words"] for place in places]))

@@ -34,7 +34,7 @@ class SimulatedHints:
         self.statistics = text_statistics(row["words"] for row in rows)
 
     def __call__(self, row: Row, rng: random.Random) -> Row:
-        words = row.get("plain_words", row["words"])
+        words = row.get("plain_words") or row["words"]
         size = math.exp(rng.uniform(*map(math.log, _LIST_SIZES))) if rng.random() < _WITH_LIST else 0
         readings = None if rng.random() < 0.4 else 1  # many lists have one tag a form
         sampled = rng.uniform(0, min(1, _MOST_TREE_WORDS / self.total)) if rng.random() < _WITH_TREES else 0

@@ -150,17 +150,17 @@ def _optimizer(model: Any, settings: Settings, learning_rate: float) -> torch.op
     factor = learning_rate / (settings.learning_rate or 1)
     rates = {"other": learning_rate, "encoder": settings.encoder_learning_rate * factor}
     rates["spelling"] = settings.spelling_learning_rate * factor
-    groups = {kind: {"params": [], "lr": rate} for kind, rate in rates.items()}
+    weights: dict[str, list[torch.nn.Parameter]] = {kind: [] for kind in rates}
     for name, weight in model.named_parameters():
         if weight.requires_grad:
             kind = (
                 "encoder" if name.startswith("encoder.") else "spelling" if name.endswith("spelling.table") else "other"
             )
-            groups[kind]["params"].append(weight)
+            weights[kind].append(weight)
     make = {"adam": torch.optim.Adam, "adamw": torch.optim.AdamW}[settings.optimizer]
     betas = settings.beta1, settings.beta2
     return make(
-        [group for group in groups.values() if group["params"]],
+        [{"params": weights[kind], "lr": rate} for kind, rate in rates.items() if weights[kind]],
         betas=betas,
         weight_decay=settings.weight_decay,
         fused=True,

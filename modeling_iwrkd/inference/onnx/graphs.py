@@ -12,7 +12,7 @@ from typing import Any
 import onnx
 import torch
 from torch import Tensor, nn
-from transformers import AttentionInterface
+from transformers import AttentionInterface, PreTrainedModel
 
 from ...model.heads import heads_of
 from ...model.lexicon import Lexicon
@@ -71,7 +71,7 @@ def write_scorers(model: Any, arcs_path: Path, relations_path: Path) -> None:
     onnx.save(_traced(_RelationScorer(model.network.relations), inputs, {"relation_scores": words}), relations_path)
 
 
-def _int8_encoder(model: Any) -> nn.Module:
+def _int8_encoder(model: Any) -> PreTrainedModel:
     """A copy of the encoder with its low-rank updates merged, its wide maps in int8 and its attention fused."""
     shared = {id(weight): weight for weight in (*model.encoder.parameters(), *model.low_rank.parameters())}
     encoder = copy.deepcopy(model.encoder, shared)
@@ -129,7 +129,7 @@ def _traced(module: nn.Module, inputs: Mapping[str, Any], outputs: Mapping[str, 
 
 
 class _Encoder(nn.Module):
-    def __init__(self, encoder: nn.Module, pooled_layers: int) -> None:
+    def __init__(self, encoder: PreTrainedModel, pooled_layers: int) -> None:
         super().__init__()
         self.encoder, self.pooled_layers = encoder, pooled_layers
 
