@@ -10,6 +10,7 @@ from typing import Any
 
 from ..analysis.word_order import Sides, Triple, common_triples, left_shares, order_distance, order_profile
 from ..data.treebanks import read_split
+from ..model.drawing import legible
 from ..model.errors import InputError, IWRKDError
 
 _SHOWN_DIFFERENCES = 15
@@ -70,7 +71,8 @@ def _check_coverage(profile: Profile, selection: str) -> None:
     if missing == len(common_triples()):
         raise InputError(selection, None, "has no arcs with UD's tags and relations; run iwrkd parse on it first")
     if missing > 10:
-        logger.warning("%s: %d of the 52 common triples do not occur, and count as having no side", selection, missing)
+        name = legible(selection)
+        logger.warning("%s: %d of the 52 common triples do not occur, and count as having no side", name, missing)
 
 
 def _entry(triple: Triple, profiles: Mapping[str, Profile]) -> dict[str, Any]:
