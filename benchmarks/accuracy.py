@@ -2,15 +2,16 @@
 
     python benchmarks/accuracy.py iwrkd-multi
 
-Writes `model_cards/results/NAME.csv`. `seen` says whether the model's own record has trees of the language. `sure`
-counts the arcs with a confidence of 0.9 or more, with gold tags, and `sure_right` those of them that are right.
+Writes `model_cards/results/NAME.csv`, and goes on from what that file has. `seen` says whether the model's own record
+has trees of the language. `sure` counts the arcs with a confidence of 0.9 or more, with gold tags, and `sure_right`
+those of them that are right.
 """
 
 from __future__ import annotations
 
 import sys
 
-from languages import TREEBANKS, measured, test_split, write_results
+from languages import TREEBANKS, add_result, measured, read_results, test_split
 
 from modeling_iwrkd import IWRKDForDependencyParsing as Parser
 from modeling_iwrkd import load_parser
@@ -29,12 +30,11 @@ def measure(model: Parser, language: str) -> dict[str, object]:
 
 
 def main(name: str) -> None:
-    model, rows = load_parser(name), []
+    model = load_parser(name)
     model.config.heads = [head for head in model.config.heads if head not in ("features", "lemmas")]  # not scored here
     for language in TREEBANKS:
-        rows.append(measure(model, language))
-        print(rows[-1], flush=True)
-    write_results(f"{name}.csv", rows)
+        if language not in {row["language"] for row in read_results(f"{name}.csv")}:
+            add_result(f"{name}.csv", measure(model, language))
 
 
 if __name__ == "__main__":
