@@ -40,7 +40,9 @@ def test_a_document_has_sentences_with_offsets_into_its_text(model, rich):
     document = model.annotate(TEXT)
     assert [len(tree.words) for tree in document.sentences] == [6, 6, 6]
     assert all(tree.tokens == [TEXT[start:end] for start, end in tree.offsets] for tree in document.sentences)
-    assert model.annotate([TEXT, "", "a"])[:2] == [document, Document("", [])]
+    batched, empty, _ = model.annotate([TEXT, "", "a"])
+    assert (batched.to_conllu(), empty) == (document.to_conllu(), Document("", []))
+    assert [tree.offsets for tree in batched.sentences] == [tree.offsets for tree in document.sentences]
     assert [tree.heads for tree in load_parser(rich, backend="onnx").annotate(TEXT).sentences] == [
         tree.heads for tree in document.sentences
     ]

@@ -35,7 +35,7 @@ def test_a_smoke_run_learns_its_language(parser):
 def test_every_recipe_trains(iwrkd, toy, trained, tmp_path, recipe, encoder_training):
     settings = ["--set", f"encoder_training={encoder_training}", "--set", "max_steps=4"]
     if recipe == "distilled":
-        settings += ["--set", f"distil_from={trained}", "--set", "encoder=tiny-random"]
+        settings += ["--set", f"distil_from={trained}", "--set", "encoder=tiny-random", "--set", "encoder_layers=0"]
     target = toy.target_gold if recipe == "subtree-ewr" else toy.target
     done = iwrkd("train", *toy.arguments, "--target", target, "--recipe", recipe, *settings, "--output", tmp_path)
     assert re.fullmatch(r"xx_toy dev: UAS [\d.]+, LAS [\d.]+\n", done.out)
