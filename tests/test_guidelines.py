@@ -64,9 +64,10 @@ class Scored:
 def mended(*batch):
     width, calls = max(len(one.tags) for one in batch), []
 
-    def relations_for(heads):
+    def relations_for(heads, places=None):
+        chosen = batch if places is None else [batch[place] for place in places]
         calls.append(heads)
-        rows = [one.relations_for(np.array(row)) for one, row in zip(batch, heads, strict=True)]
+        rows = [one.relations_for(np.array(row)) for one, row in zip(chosen, heads, strict=True)]
         return np.stack([np.pad(row, ((0, width - len(row)), (0, 0))) for row in rows])
 
     trees = [one.tree for one in batch]
@@ -113,7 +114,7 @@ def test_scores_that_are_not_numbers_still_give_a_valid_tree():
     one = Scored(0, 20)
     one.arcs[::2], one.tags[::3], one.as_dependent[::4], one.as_dependent[1::4] = np.nan, np.nan, np.nan, np.inf
     scores = one.relations_for(np.array(one.tree.heads))[None]
-    keep_guidelines([one.tree], relation_names=RELATIONS, relation_scores=scores, relations_for=lambda _: scores)
+    keep_guidelines([one.tree], relation_names=RELATIONS, relation_scores=scores, relations_for=lambda *_: scores)
     assert errors(one.tree) == []
 
 

@@ -32,5 +32,5 @@ def test_any_other_list_is_not_used(language, attested):
 
 def test_a_missing_library_is_named(monkeypatch):
     monkeypatch.setattr(lemma_lists, "HAS_SIMPLEMMA", False)
-    with pytest.warns(UserWarning, match="pip install simplemma"):
+    with pytest.warns(UserWarning, match="pip install .simplemma"):
         assert LemmaLists("en", {"NOUN": PLURALS}).lemma("geese", "NOUN") is None

@@ -88,12 +88,6 @@ def _descriptor_of(path: str | os.PathLike[str]) -> int | None:
     return None
 
 
-def cache_folder(kind: str) -> Path:
-    """Where things of one kind are kept that can be made again: under `IWRKD_CACHE`, or the user's cache."""
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "iwrkd"
-    return Path(os.environ.get("IWRKD_CACHE") or home) / kind
-
-
 def check_is_new(folder: Path) -> None:
     """Raises an error if writing a checkpoint to `folder` could overwrite anything."""
     if folder.exists() and (folder.is_file() or any(not e.name.startswith(".partial-") for e in folder.iterdir())):

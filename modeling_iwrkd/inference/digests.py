@@ -7,7 +7,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from ..data.outputs import cache_folder, whole_file
+from ..data.outputs import whole_file
+from ..model.cache import cache_folder
 from ..model.errors import InputError
 from .companions import checkpoint_file
 

@@ -7,8 +7,8 @@ import json
 import unicodedata
 import zipfile
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Container, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from .lemma_lists import LemmaLists
 
@@ -33,6 +33,7 @@ class Dictionary:
     def __init__(self, archive: bytes = b"") -> None:
         self.archive = archive
         self._read: dict[str | None, Forms] = {}
+        self._spellings: dict[str, frozenset[str]] = {}
         self._lemmas: dict[str | None, set[tuple[str, str]]] = {}
         self._lists: dict[str | None, LemmaLists] = {}
 
@@ -41,6 +42,15 @@ class Dictionary:
         if language not in self._read:
             self._read[language] = _merged(self._stored(language), self._stored(ANY_LANGUAGE))
         return self._read[language]
+
+    def spellings_of(self, language: str) -> Container[str]:
+        """Those forms alone, which take a fraction of the memory: a sentence may only look like `language`."""
+        if language in self._read:
+            return self._read[language]
+        if language not in self._spellings:
+            files = map(self._file, (language, ANY_LANGUAGE))
+            self._spellings[language] = frozenset(entry[0] for stored in files for entry in stored["entries"])
+        return self._spellings[language]
 
     def lemmas_of(self, language: str | None) -> set[tuple[str, str]]:
         """The lemmas of those forms, in lower case, each with its tag."""
@@ -81,17 +91,20 @@ class Dictionary:
         names = zipfile.ZipFile(io.BytesIO(self.archive)).namelist() if self.archive else []
         return [name.removesuffix(".json") for name in names]
 
+    def _file(self, language: str | None) -> dict[str, list[Any]]:
+        if language not in self._languages():
+            return {"features": [], "entries": []}
+        return dict(json.loads(zipfile.ZipFile(io.BytesIO(self.archive)).read(f"{language}.json")))
+
     def _stored(self, language: str | None) -> Forms:
-        forms: Forms = {}
-        if language in self._languages():
-            stored = json.loads(zipfile.ZipFile(io.BytesIO(self.archive)).read(f"{language}.json"))
-            for form, tag, lemma, *ids in stored["entries"]:
-                forms.setdefault(form, {})[tag] = Reading(lemma, [stored["features"][number] for number in ids])
+        stored, forms = self._file(language), Forms()
+        for form, tag, lemma, *ids in stored["entries"]:
+            forms.setdefault(form, {})[tag] = Reading(lemma, [stored["features"][number] for number in ids])
         return forms
 
 
 def _merged(older: Forms, newer: Forms) -> Forms:
-    return older | {form: older.get(form, {}) | tags for form, tags in newer.items()}
+    return older if not newer else older | {form: older.get(form, {}) | tags for form, tags in newer.items()}
 
 
 def _forms_in(rows: Iterable[Mapping[str, Sequence[str | None]]]) -> Forms:

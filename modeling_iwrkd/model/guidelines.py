@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from .guidelines_faults import Labelling
 from .guidelines_morphology import conforming_morphology
 from .guidelines_punctuation import attach_marks, clear_given_marks
 from .guidelines_search import Search
+from .head import RelationScorer
 
 __all__ = ["Candidate", "conforming_morphology", "keep_guidelines"]
 
@@ -20,12 +21,12 @@ def keep_guidelines(
     *,
     relation_names: Sequence[str],
     relation_scores: np.ndarray,
-    relations_for: Callable[[np.ndarray], np.ndarray],
+    relations_for: RelationScorer,
 ) -> np.ndarray:
     """Mends the trees of `batch`, and gives the relation scores of their final arcs. Shape: [batch, words, relations].
 
-    `relation_scores` are those of the arcs as they come, and `relations_for` scores any heads [batch, words]. It is
-    called once at most. Where none of `relation_names` can keep the rules, a word gets `dep` or `punct` all the same.
+    `relation_scores` are those of the arcs as they come, and `relations_for` is called once at most, for the trees
+    whose heads moved. Where none of `relation_names` can keep the rules, a word gets `dep` or `punct` anyway.
     """
     names = tuple(relation_names)
     heads = np.zeros(relation_scores.shape[:2], dtype=np.int64)
@@ -41,7 +42,8 @@ def keep_guidelines(
         if tree.heads != before:
             moves.append((row, labelling, [w for w, head in enumerate(before, 1) if head != tree.heads[w - 1]]))
     if moves:
-        relation_scores = relations_for(heads)
+        moved, relation_scores = [row for row, *_ in moves], relation_scores.copy()
+        relation_scores[moved] = relations_for(heads[moved], moved)
     for row, labelling, words in moves:
         if words := list(filter(labelling.can_be_relabelled, words)):
             search = Search(labelling, names, relation_scores[row], None)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 import numpy as np
 
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from .request import Request
     from .tree import Tree
 
+Rows = slice | list[int]
+EVERY_ROW = slice(None)
 Column = Callable[[str], list[list[Any]]]
 """Gives a column of the rows of a batch by its name: for each row a cell a word, and None for an unknown one."""
 
@@ -31,19 +33,23 @@ KINDS: dict[str, type[Head]] = {}
 """Every head that has been defined, by its name."""
 
 
+class RelationScorer(Protocol):
+    def __call__(self, heads: np.ndarray, rows: Rows = EVERY_ROW, /) -> np.ndarray:
+        """Scores the arcs to `heads` [rows, words], in those `rows` of a batch. Shape: [rows, words, relations]."""
+
+
 @dataclass
 class ScoredBatch:
     """What the heads decode: each reads its scores by name, and writes its column into `trees`.
 
     Attributes:
-        relations_for: Takes heads [batch, words] and scores the relations of those arcs: [batch, words, relations].
         languages: The language of each sentence if the model knows it, else None. Empty without a language head.
     """
 
     requests: Sequence[Request]
     trees: list[Tree]
     scores: dict[str, np.ndarray]
-    relations_for: Callable[[np.ndarray], np.ndarray]
+    relations_for: RelationScorer
     companions: Companions
     languages: list[str | None] = field(default_factory=list)
 

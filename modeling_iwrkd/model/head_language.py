@@ -58,7 +58,7 @@ class LanguageHead(Head):
         spelling = np.array([evidence.get(code, 0) for code in self.inventory]) / len(voters)
         best = int((np.log(votes + 1e-9) + _SPELLING_WEIGHT * spelling).argmax())
         language = self.inventory[best]
-        seen = companions.dictionary.of(language)
+        seen = companions.dictionary.spellings_of(language)
         familiarity = (votes[best] + sum(words[place].lower() in seen for place in voters) / len(voters)) / 2
         is_known = familiarity >= self.config.least_familiarity or (
             segmenter is not None and familiarity >= _WITH_SPELLING and segmenter.recognised(text) == language

@@ -7,8 +7,14 @@ import warnings
 from collections.abc import Mapping
 from functools import cache
 
+from .cache import cache_folder
+
 try:
-    from simplemma.strategies import DictionaryLookupStrategy, StreamDictionaryFactory
+    import marisa_trie  # noqa: F401
+    import platformdirs  # noqa: F401
+    from simplemma import __version__ as simplemma_version
+    from simplemma.strategies import DictionaryLookupStrategy
+    from simplemma.strategies.dictionaries import TrieDictionaryFactory
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
     HAS_SIMPLEMMA = True
@@ -40,7 +46,9 @@ class LemmaLists:
         if tag not in _TAGS or not self.code:
             return None
         if not HAS_SIMPLEMMA:
-            warnings.warn("simplemma is not installed, so fewer lemmas are right: pip install simplemma", stacklevel=1)
+            warnings.warn(
+                "fewer lemmas are right without the word lists: pip install 'simplemma[marisa-trie]'", stacklevel=1
+            )
             return None
         if self.code not in SUPPORTED_LANGUAGES:
             return None
@@ -59,5 +67,6 @@ class LemmaLists:
 
 @cache
 def _lookup() -> DictionaryLookupStrategy:
-    """A list takes seconds to read, so none is dropped once it has been read."""
-    return DictionaryLookupStrategy(StreamDictionaryFactory(cache_max_size=len(SUPPORTED_LANGUAGES)))
+    """A list takes seconds to unpack, so it is kept on disk as a trie, which opens at once."""
+    folder = cache_folder("lemmas") / simplemma_version
+    return DictionaryLookupStrategy(TrieDictionaryFactory(len(SUPPORTED_LANGUAGES), disk_cache_dir=str(folder)))

@@ -18,7 +18,7 @@ from .configuration_iwrkd import IWRKDConfig
 from .encoder_model import EncoderModel
 from .encoding import padded
 from .errors import IWRKDError
-from .head import KINDS, Head
+from .head import EVERY_ROW, KINDS, Head, Rows
 from .heads import heads_of
 from .hints import HINT_SIZE
 from .labels import IGNORED, ROOT, UPOS, universal
@@ -179,10 +179,11 @@ class IWRKDForDependencyParsing(ParserMethods, EncoderModel):
     def _on_host(self, found: Mapping[str, Tensor]) -> Scores:
         states = found["states"].detach()
 
-        def relations_for(heads: np.ndarray) -> np.ndarray:
+        def relations_for(heads: np.ndarray, rows: Rows = EVERY_ROW) -> np.ndarray:
             with self.inferring():
                 heads = np.pad(heads, ((0, 0), (0, states.shape[1] - 1 - heads.shape[1])))
-                return _array(self.network.relations.chosen_pairs(states, torch.from_numpy(heads).to(states.device)))
+                chosen = torch.from_numpy(heads).to(states.device)
+                return _array(self.network.relations.chosen_pairs(states[rows], chosen))
 
         return Scores({name: _array(scores) for name, scores in _scores_in(found).items()}, relations_for)
 

@@ -13,7 +13,7 @@ from .companions import Companions
 from .encoding import SubwordSplitter, Window, length_batches, padded, stacked
 from .errors import IWRKDError
 from .guidelines import conforming_morphology
-from .head import ScoredBatch
+from .head import RelationScorer, ScoredBatch
 from .heads import heads_of
 from .hints import spelling_ids, word_hints
 from .labels import UPOS, UPOS_IDS
@@ -38,11 +38,10 @@ class Scores(NamedTuple):
 
     Attributes:
         named: Each head's scores, such as `arc_scores` [batch, words + 1, words + 1].
-        relations_for: Takes heads [batch, words] and scores the relations of those arcs: [batch, words, relations].
     """
 
     named: dict[str, np.ndarray]
-    relations_for: Callable[[np.ndarray], np.ndarray]
+    relations_for: RelationScorer
 
     @property
     def arcs(self) -> np.ndarray:

@@ -20,8 +20,9 @@ from safetensors.torch import save
 from torch import Tensor
 from tqdm.auto import tqdm
 
-from ..data.outputs import cache_folder, whole_file
+from ..data.outputs import whole_file
 from ..inference.ranks import own_threads
+from ..model.cache import cache_folder
 from ..model.encoding import Window, length_batches, padded
 from ..model.errors import InputError
 from ..model.parsing import BATCH_SUBWORDS, subword_counts

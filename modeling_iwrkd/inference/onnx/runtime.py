@@ -15,6 +15,7 @@ from tokenizers import Tokenizer
 
 from ...model.companions import Companions
 from ...model.encoding import SubwordSplitter
+from ...model.head import EVERY_ROW, Rows
 from ...model.heads import default_heads, heads_of
 from ...model.parser_methods import ParserMethods
 from ...model.parsing import BATCH_SUBWORDS, Mapper, Scores
@@ -59,7 +60,11 @@ class OnnxParser(ParserMethods):
             self._arcs, batch if "word_vectors" in batch else batch | {"word_vectors": self.encoder.word_vectors(batch)}
         )
         states = found.pop("states")
-        return Scores(found, lambda heads: run(self._relations, {"states": states, "heads": heads})["relation_scores"])
+
+        def relations_for(heads: np.ndarray, rows: Rows = EVERY_ROW) -> np.ndarray:
+            return run(self._relations, {"states": states[rows], "heads": heads})["relation_scores"]
+
+        return Scores(found, relations_for)
 
     @contextmanager
     def _mapper(self) -> Iterator[Mapper]:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...data.outputs import cache_folder
+from ...model.cache import cache_folder
 from ...model.errors import IWRKDError
 from ..bundled import load_model
 from ..digests import checkpoint_digest, file_digest
