@@ -102,23 +102,16 @@ def test_the_seed_decides_the_run(iwrkd, toy, tmp_path):
 
 
 @pytest.mark.slow
-def test_the_best_checkpoint_by_dev_las_is_kept(iwrkd, toy, tmp_path):
-    # Scored on the other language, a `direct` parser does not get better with every step.
-    options = [
-        "--recipe",
-        "direct",
-        "--set",
-        "save_steps=3",
-        "--set",
-        "schedule=constant",
-        "--set",
-        "learning_rate=0.2",
-        "--set",
-        "max_steps=33",
-    ]
-    done = iwrkd(
-        "train", "--train", toy.train, "--dev", toy.target_gold, "--profile", "smoke", *options, "--output", tmp_path
-    )
+def test_the_best_checkpoint_by_dev_las_is_kept(iwrkd, toy, tmp_path, monkeypatch):
+    class Spoiler(transformers.TrainerCallback):
+        def on_step_end(self, args, state, control, model, **_):
+            if state.global_step == state.max_steps:
+                for weights in model.network.parameters():
+                    weights.data.zero_()
+
+    monkeypatch.setattr(transformers.trainer, "DEFAULT_CALLBACKS", [*transformers.trainer.DEFAULT_CALLBACKS, Spoiler])
+    options = ["--recipe", "direct", "--set", "save_steps=10", "--set", "max_steps=30"]
+    done = iwrkd("train", "--train", toy.train, "--dev", toy.dev, "--profile", "smoke", *options, "--output", tmp_path)
     along = [float(score) for score in re.findall(r"LAS ([\d.]+)", done.err)]
     assert along[-1] < max(along)
     assert float(done.out.split()[-1]) == max(along)

@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from .feature_sets import FeatureSets
 from .lemma_lists import LemmaLists
 
 ANY_LANGUAGE = "*"
@@ -36,6 +37,7 @@ class Dictionary:
         self._spellings: dict[str, frozenset[str]] = {}
         self._lemmas: dict[str | None, set[tuple[str, str]]] = {}
         self._lists: dict[str | None, LemmaLists] = {}
+        self._sets: dict[tuple[str | None, str, int], FeatureSets] = {}
 
     def of(self, language: str | None) -> Forms:
         """The forms of `language`, and those that hold in any."""
@@ -69,6 +71,13 @@ class Dictionary:
                         attested[tag][form] = reading.lemma
             self._lists[language] = LemmaLists(language, attested)
         return self._lists[language]
+
+    def sets_of(self, language: str | None, tag: str, ids: Mapping[str, int]) -> FeatureSets:
+        """The features that go with `tag`. `ids` numbers the model's pairs, to which adapting only ever appends."""
+        if (key := (language, tag, len(ids))) not in self._sets:
+            attested = {form: tags[tag].features for form, tags in self.of(language).items() if tag in tags}
+            self._sets[key] = FeatureSets(attested, ids)
+        return self._sets[key]
 
     def with_rows(self, rows: Mapping[str, Iterable[Mapping[str, Sequence[str | None]]]]) -> Dictionary:
         """A dictionary that also has the words of `rows`, which are given by language and win over older entries."""

@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from .network import ParserNetwork
 
 _MOST_VALUES = 768
-_SEEN_BONUS = 4.0
-"""In logits: what the features that a form had in the training trees get over any others."""
 
 
 class FeatureHead(Head):
@@ -80,22 +78,20 @@ class FeatureHead(Head):
         for row, (request, tree) in enumerate(zip(batch.requests, batch.trees, strict=True)):
             tree.features = [cell or "_" for cell in request.features]
             if is_taught(self, batch, row):
-                seen = batch.companions.dictionary.of(batch.languages[row] if batch.languages else None)
+                language = batch.languages[row] if batch.languages else None
                 for place, scores in enumerate(batch.scores["features_scores"][row, : len(tree.words)]):
                     if request.features[place] is None:
-                        reading = seen.get(tree.words[place].lower(), {}).get(tree.upos[place])
-                        tree.features[place] = self._best(scores, reading.features if reading else ())
+                        sets = batch.companions.dictionary.sets_of(language, tree.upos[place], self._ids)
+                        tree.features[place] = sets.best(tree.words[place].lower(), scores, *self._best(scores))
 
-    def _best(self, scores: np.ndarray, seen: Sequence[str]) -> str:
+    def _best(self, scores: np.ndarray) -> tuple[str, float]:
+        """The best value of each feature, and their score."""
         chosen: dict[int, int] = {}
         for number in np.flatnonzero(scores > 0).tolist():
             if scores[number] >= scores[chosen.setdefault(self._feature_of[number], number)]:
                 chosen[self._feature_of[number]] = number
         best = "|".join(self.inventory[chosen[feature]] for feature in sorted(chosen)) or "_"
-        if not seen or best in seen:
-            return best
-        total, cell = max((scores[self._ids_in(cell)].sum(), cell) for cell in seen)
-        return cell if total + _SEEN_BONUS > scores[list(chosen.values())].sum() else best
+        return best, float(scores[list(chosen.values())].sum())
 
     def _ids_in(self, cell: str) -> list[int]:
         return [self._ids[pair] for pair in cell.split("|") if pair in self._ids]
