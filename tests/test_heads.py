@@ -147,7 +147,7 @@ print(json.dumps([model.annotate("the cat sees a dog.", lexicon=words).to_conllu
         assert without_our_package(code, tmp_path) == expected
         assert "sees\tsea\tNOUN" in expected[1]
 
-    @pytest.mark.parametrize("name", ["dictionary.zip", "segmenter.npz"])
+    @pytest.mark.parametrize("name", ["dictionary.zip", "counts.zip", "segmenter.npz"])
     @pytest.mark.parametrize("backend", ["torch", "onnx"])
     def test_a_lost_or_damaged_companion_file_is_refused(self, rich, tmp_path, name, backend):
         folder = shutil.copytree(rich, tmp_path / "model")

@@ -13,9 +13,10 @@ from .errors import CheckpointError
 from .hints import Statistics
 from .lexicon import Entry, Lexicon
 from .segment_trained import SEGMENTER_FILE, TrainedSegmenter
+from .tree_counts import TreeCounts
 
-_DICTIONARY_FILE, _WORDS_FILE = "dictionary.zip", "words.json"
-COMPANION_FILES = (SEGMENTER_FILE, _DICTIONARY_FILE, _WORDS_FILE)
+_DICTIONARY_FILE, _COUNTS_FILE, _WORDS_FILE = "dictionary.zip", "counts.zip", "words.json"
+COMPANION_FILES = (SEGMENTER_FILE, _DICTIONARY_FILE, _COUNTS_FILE, _WORDS_FILE)
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Companions:
 
     segmenter: TrainedSegmenter | None = None
     dictionary: Dictionary = field(default_factory=Dictionary)
+    counts: TreeCounts = field(default_factory=TreeCounts)
     lexicon: Lexicon = field(default_factory=Lexicon)
     attested: Lexicon = field(default_factory=Lexicon)
     statistics: Statistics = field(default_factory=dict)
@@ -46,6 +48,8 @@ class Companions:
                 companions.segmenter = TrainedSegmenter.load(path)
             elif file == _DICTIONARY_FILE:
                 companions.dictionary = Dictionary(path.read_bytes())
+            elif file == _COUNTS_FILE:
+                companions.counts = TreeCounts(path.read_bytes())
             else:
                 words = json.loads(path.read_bytes())
                 companions.lexicon = Lexicon(Entry(*entry) for entry in words["lexicon"])
@@ -59,6 +63,8 @@ class Companions:
             self.segmenter.save(folder / SEGMENTER_FILE)
         if self.dictionary.archive:
             (folder / _DICTIONARY_FILE).write_bytes(self.dictionary.archive)
+        if self.counts.archive:
+            (folder / _COUNTS_FILE).write_bytes(self.counts.archive)
         words = {"lexicon": list(self.lexicon), "attested": list(self.attested), "statistics": self.statistics}
         if any(words.values()):
             (folder / _WORDS_FILE).write_text(json.dumps(words, separators=(",", ":")), encoding="ascii")

@@ -77,6 +77,7 @@ class IWRKDConfig(_VersionedConfig):
         arc_temperature: Divides scores when they become confidences. It changes no tree. So does the next.
         doubt_factors: On both temperatures, for a `known` or `unknown` language, `_tagged` or `_untagged`.
         least_familiarity: What the language head needs, from 0 to 1, to take a sentence's language as known.
+        count_weight: How far the counts from a known language's training trees weigh in decoding, from 0 to 1.
         provenance: What the model was trained on and how, for its card and for `adapt`.
     """
 
@@ -132,6 +133,7 @@ class IWRKDConfig(_VersionedConfig):
     relation_temperature: float = 1.0
     doubt_factors: dict[str, float] = field(default_factory=dict)
     least_familiarity: float = 0.45
+    count_weight: float = 0.0
     provenance: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self, **kwargs: Any) -> None:

@@ -45,7 +45,7 @@ class EncoderModel(CheckedModel):
     base_model_prefix = "iwrkd"
     _supports_sdpa = True
     supports_gradient_checkpointing = True
-    optional_files = ("segmenter.npz", "dictionary.zip", "words.json")
+    optional_files = ("segmenter.npz", "dictionary.zip", "counts.zip", "words.json")
 
     def __init__(self, config: IWRKDConfig, *, encoder: PreTrainedModel | None = None, loading: bool = False) -> None:
         super().__init__(config)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .network import ParserNetwork
     from .request import Request
     from .tree import Tree
+    from .tree_counts import LanguageCounts
 
 Rows = slice | list[int]
 EVERY_ROW = slice(None)
@@ -74,6 +75,11 @@ class Head:
 
     def __init__(self, config: IWRKDConfig) -> None:
         self.config = config
+
+    def counts_for(self, batch: ScoredBatch, row: int) -> LanguageCounts | None:
+        """Those of the training trees in the language of a sentence, if the model has and heeds any."""
+        is_heeded = batch.languages and self.config.count_weight
+        return batch.companions.counts.of(batch.languages[row]) if is_heeded else None
 
     @property
     def inventory(self) -> Sequence[str]:

@@ -12,14 +12,18 @@ import numpy as np
 from .decoding import best_relations, best_tree, with_twins_shuffled
 from .encoding import padded
 from .guidelines import Candidate, keep_guidelines
-from .head import Column, Head, ScoredBatch
+from .head import EVERY_ROW, Column, Head, Rows, ScoredBatch
 from .labels import IGNORED, ROOT, universal
+from .tree_counts import relation_columns
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
     from .network import ParserNetwork
     from .request import Request
+
+_COUNTS_DOUBT = 0.18
+"""The counts mostly repeat what the network knows, so with them its scores are too far apart by this share."""
 
 logger = logging.getLogger(__name__)
 
@@ -62,6 +66,7 @@ class ArcHead(Head):
     def decode(self, batch: ScoredBatch) -> None:
         names, arcs = self.config.relations, batch.scores["arc_scores"]
         tables = [table[: len(r.words) + 1, : len(r.words) + 1] for table, r in zip(arcs, batch.requests, strict=True)]
+        self._heed_counts(batch, tables)
         heads = padded([self._best_heads(*pair) for pair in zip(tables, batch.requests, strict=True)])
         scores = batch.relations_for(heads)
         best = best_relations(scores, heads, root_id=names.index(ROOT)).tolist()
@@ -82,6 +87,30 @@ class ArcHead(Head):
             confidences = np.where([head is None for head in request.heads], head_odds, 1.0)
             confidences *= np.where([name is None for name in request.relations], relation_odds, 1.0)
             tree.confidences = confidences.astype(np.float64).round(4).tolist()
+
+    def _heed_counts(self, batch: ScoredBatch, tables: list[np.ndarray]) -> None:
+        """Adds each known language's counts to its arc scores, and to whatever `batch.relations_for` gives."""
+        counted = {
+            row: (counts, list(tree.upos))
+            for row, tree in enumerate(batch.trees)
+            if "_" not in tree.upos and (counts := self.counts_for(batch, row))
+        }
+        if not counted:
+            return
+        weight, columns, plain = self.config.count_weight, relation_columns(self.config.relations), batch.relations_for
+        for row, (counts, tags) in counted.items():
+            tables[row] = tables[row].copy()
+            tables[row][1:] += weight * counts.arc_scores(tags)
+
+        def relations_for(heads: np.ndarray, rows: Rows = EVERY_ROW) -> np.ndarray:
+            scores = plain(heads, rows).copy()
+            for table, own, row in zip(scores, heads.tolist(), np.arange(len(tables))[rows].tolist(), strict=True):
+                if row in counted:
+                    (counts, tags), words = counted[row], batch.trees[row].words
+                    table[: len(words)] += weight * counts.relation_scores(words, tags, own)[:, columns]
+            return scores
+
+        batch.relations_for = relations_for
 
     def _best_heads(self, scores: np.ndarray, request: Request) -> list[int]:
         config = self.config
@@ -119,7 +148,8 @@ class ArcHead(Head):
         kind = "unknown" if batch.languages and batch.languages[row] is None else "known"
         tagged, untagged = factors.get(f"{kind}_tagged", 1.0), factors.get(f"{kind}_untagged", 1.0)
         missing = sum(tag is None and not listed for tag, listed in zip(request.upos, request.listed, strict=True))
-        return tagged + (untagged - tagged) * missing / len(request.words)
+        sharpening = _COUNTS_DOUBT * self.config.count_weight if self.counts_for(batch, row) else 0.0
+        return (tagged + (untagged - tagged) * missing / len(request.words)) * (1 + sharpening)
 
 
 def _chances(scores: np.ndarray, chosen: np.ndarray) -> np.ndarray:

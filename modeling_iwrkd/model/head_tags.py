@@ -54,7 +54,9 @@ class TagHead(Head):
     def decode(self, batch: ScoredBatch) -> None:
         """A form that a lexicon lists gets one of its listed tags."""
         scores = batch.scores["upos_scores"] = batch.scores["upos_scores"].copy()
-        for table, request, tree in zip(scores, batch.requests, batch.trees, strict=True):
+        for row, (table, request, tree) in enumerate(zip(scores, batch.requests, batch.trees, strict=True)):
+            if None in request.upos and (counts := self.counts_for(batch, row)):
+                table[: len(request.words)] += self.config.count_weight * counts.tag_scores(request.words)
             for place, readings in enumerate(request.listed):
                 if readings:
                     table[place, [tag not in readings for tag in UPOS]] = -np.inf

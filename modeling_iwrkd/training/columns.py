@@ -12,6 +12,7 @@ from ..model.head_features import FeatureHead
 from ..model.head_language import OTHER
 from ..model.head_lemmas import LemmaHead
 from ..model.heads import default_heads
+from ..model.tree_counts import TreeCounts
 from .ciphers import enciphered, romanised
 from .corpus import Corpus
 from .sampling import Row
@@ -41,6 +42,7 @@ def with_columns(settings: Settings, sources: Sequence[Corpus]) -> Settings:
         inventories |= {f"{name}_languages": _languages_with(name, sources) for name in inventories}
         inventories["language"] = [OTHER, *_languages_with("words", sources)]
         heads.append("language")
+        fields["count_weight"] = model.get("count_weight", 1.0)
     return replace(settings, model=model | fields | {"heads": heads, "inventories": inventories})
 
 
@@ -64,7 +66,7 @@ def training_corpora(sources: Sequence[Corpus], settings: Settings) -> list[Corp
 
 
 def companions_from(sources: Sequence[Corpus], settings: Settings, *, seed: int) -> Companions:
-    """The dictionary and the segmenter that `sources` give."""
+    """The dictionary, the counts and the segmenter that `sources` give."""
     companions = Companions()
     if settings.model["inventories"]:
         rows: defaultdict[str, list[Row]] = defaultdict(list)
@@ -72,6 +74,8 @@ def companions_from(sources: Sequence[Corpus], settings: Settings, *, seed: int)
             rows[(corpus.record["language"] or OTHER) if settings.knows_languages else ANY_LANGUAGE] += corpus.rows
         known = settings.model["inventories"].get("language", [OTHER, ANY_LANGUAGE])[1:]
         companions.dictionary = Dictionary().with_rows({language: rows[language] for language in known})
+        if settings.knows_languages:
+            companions.counts = TreeCounts.of_rows({language: rows[language] for language in known})
     if settings.segmenter:
         companions.segmenter = trained_segmenter([(c.record["language"], c.sentences) for c in sources], seed=seed)
     return companions

@@ -75,6 +75,8 @@ class Adapter:
             return None
         if parser.config.context_size and material.text:
             parser.companions.statistics = text_statistics(material.all_words)
+        if material.trees or material.text:  # what it learns now outranks the conventions of its first trees
+            parser.config.count_weight *= 1 - strength
         add_spelling(parser)
         taught, start, report = add_columns(parser, trees), self._weights(), None
 
