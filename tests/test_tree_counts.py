@@ -10,7 +10,7 @@ OTHER_CONVENTIONS = {
     "words": WORDS,
     "upos": ["PRON", "NOUN", "VERB", "PRON", "NOUN", "PUNCT"],
     "heads": [2, 3, 0, 5, 3, 3],
-    "relations": ["nmod:poss", "nsubj", "root", "nmod:poss", "iobj", "punct"],
+    "relations": ["det:poss", "obj", "root", "det:poss", "nsubj", "punct"],
 }
 
 
@@ -25,12 +25,12 @@ def test_they_favour_what_the_trees_had(counts):
     assert UPOS[own.tag_scores(["flees"]).argmax()] == "VERB"
     assert own.arc_scores(tags).argmax(axis=1).tolist() == OTHER_CONVENTIONS["heads"]
     relations = own.relation_scores(WORDS, tags, OTHER_CONVENTIONS["heads"])
-    assert [RELATIONS[relations[word].argmax()] for word in (0, 1, 4)] == ["nmod", "nsubj", "iobj"]
+    assert [RELATIONS[relations[word].argmax()] for word in (0, 1, 4)] == ["det", "obj", "nsubj"]
 
 
 def test_a_subtype_counts_as_its_relation_and_one_outside_ud_is_not_held_back(counts):
     scores = counts.of("en").relation_scores(WORDS, OTHER_CONVENTIONS["upos"], OTHER_CONVENTIONS["heads"])[0]
-    assert np.all(scores[relation_columns(["nmod:poss", "own"])] == scores.max())
+    assert np.all(scores[relation_columns(["det:poss", "own"])] == scores.max())
 
 
 def test_partial_trees_and_other_languages_have_none():
@@ -45,7 +45,7 @@ def test_train_stores_them_and_they_act_in_their_language_alone(rich, counts, ba
     (usual,) = parser.parse([WORDS], language="en")
     parser.companions.counts, parser.config.count_weight = counts, 50.0
     (known,), (unknown,) = (parser.parse([WORDS], language=code) for code in ("en", "yrl"))
-    assert (known.upos[0], known.relations[0], known.relations[4]) == ("PRON", "nmod", "iobj")
+    assert (known.upos[0], known.relations[1], known.relations[4]) == ("PRON", "obj", "nsubj")
     assert (unknown.upos, unknown.relations) == (usual.upos, usual.relations)
     assert parser.parse([WORDS], [usual.upos], language="en")[0].upos == usual.upos
 
