@@ -28,10 +28,14 @@ def train(folder: Path) -> None:
     for split in ("train", "dev"):
         text, trees, labels, mwt = (str(folder / f"{split}.{kind}") for kind in ("txt", "conllu", "labels", "json"))
         prepare_tokenizer_data.main([text, trees, "-o", labels, "-m", mwt])
+        # It runs without its expander of multiword tokens, so their ends become those of plain tokens and sentences.
+        Path(labels).write_text(Path(labels).read_text().translate(str.maketrans("34", "12")))
     texts = {"txt_file": "train.txt", "label_file": "train.labels", "dev_txt_file": "dev.txt"}
     texts |= {"dev_label_file": "dev.labels", "mwt_json_file": "train.json"}
     paths = {key: folder / name for key, name in texts.items()}
-    tokenizer.main(["--no_use_mwt", *options("tokenize", steps=400, eval_steps=1000, lang="en", **paths)])
+    tokenizer.main(
+        ["--no_use_mwt", *options("tokenize", steps=400, eval_steps=1000, max_seqlen=300, lang="en", **paths)]
+    )
     data: dict[str, object] = {"train_file": folder / "train.conllu", "eval_file": folder / "dev.conllu"}
     data["output_file"] = folder / "out"
     lemmatizer.main(options("lemma", num_epoch=1, lr=3e-3, **data))
