@@ -69,14 +69,14 @@ def draw_speed(path: Path) -> None:
         across, las = speed(system, 1, "ewt", started=True), english_las(system)
         if las is not None:
             axes.plot(across, las, "o", color=COLOURS[system in _PUBLISHED])
-            label = NAMES[system] + " (LAS as published)" * (system in _PUBLISHED)
-            axes.annotate(label, (across, las), (6, -3), textcoords="offset points", fontsize=9)
+            label = NAMES[system] + "\n(LAS as published)" * (system in _PUBLISHED)
+            axes.annotate(label, (across, las), (0, -7), textcoords="offset points", ha="center", va="top", fontsize=9)
         elif system == "spacy":
             axes.axvline(across, color=COLOURS[-1], linestyle=":")
             style = {"rotation": 90, "ha": "right", "va": "top", "fontsize": 9}
             axes.text(across, 0.98, "spaCy, whose trees are not UD", style, transform=axes.get_xaxis_transform())
     axes.set(xscale="log", xlabel="words a second on one core, without start-up", ylabel="LAS on English-EWT, raw text")
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.margins(0.2, 0.1)
+    axes.margins(0.2, 0.2)
     axes.grid(alpha=0.3)
     save_figure(figure, path)
