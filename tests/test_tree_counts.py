@@ -1,7 +1,10 @@
+import gc
+
 import numpy as np
 import pytest
 
 from modeling_iwrkd import adapt, load_parser
+from modeling_iwrkd.model.head import ScoredBatch
 from modeling_iwrkd.model.labels import RELATIONS, UPOS
 from modeling_iwrkd.model.tree_counts import TreeCounts, relation_columns
 
@@ -48,6 +51,17 @@ def test_train_stores_them_and_they_act_in_their_language_alone(rich, counts, ba
     assert (known.upos[0], known.relations[1], known.relations[4]) == ("PRON", "obj", "nsubj")
     assert (unknown.upos, unknown.relations) == (usual.upos, usual.relations)
     assert parser.parse([WORDS], [usual.upos], language="en")[0].upos == usual.upos
+
+
+def test_a_batchs_scores_are_freed_without_the_garbage_collector(rich):
+    parser = load_parser(rich)
+    gc.collect()
+    gc.disable()
+    try:
+        parser.parse([WORDS], language="en")
+        assert not any(type(kept) is ScoredBatch for kept in gc.get_objects())
+    finally:
+        gc.enable()
 
 
 def test_trees_with_other_conventions_lower_their_weight_and_a_list_does_not(rich, tmp_path):

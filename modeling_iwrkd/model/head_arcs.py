@@ -91,22 +91,23 @@ class ArcHead(Head):
     def _heed_counts(self, batch: ScoredBatch, tables: list[np.ndarray]) -> None:
         """Adds each known language's counts to its arc scores, and to whatever `batch.relations_for` gives."""
         counted = {
-            row: (counts, list(tree.upos))
+            row: (counts, tree.words, list(tree.upos))
             for row, tree in enumerate(batch.trees)
             if "_" not in tree.upos and (counts := self.counts_for(batch, row))
         }
         if not counted:
             return
         weight, columns, plain = self.config.count_weight, relation_columns(self.config.relations), batch.relations_for
-        for row, (counts, tags) in counted.items():
+        for row, (counts, _, tags) in counted.items():
             tables[row] = tables[row].copy()
             tables[row][1:] += weight * counts.arc_scores(tags)
 
         def relations_for(heads: np.ndarray, rows: Rows = EVERY_ROW) -> np.ndarray:
+            # It must not name `batch`: that cycle would keep all its scores until the garbage collector comes.
             scores = plain(heads, rows).copy()
             for table, own, row in zip(scores, heads.tolist(), np.arange(len(tables))[rows].tolist(), strict=True):
                 if row in counted:
-                    (counts, tags), words = counted[row], batch.trees[row].words
+                    counts, words, tags = counted[row]
                     table[: len(words)] += weight * counts.relation_scores(words, tags, own)[:, columns]
             return scores
 
