@@ -71,6 +71,7 @@ def test_the_student_can_be_adapted(small, iwrkd, toy, tmp_path):
     assert iwrkd("adapt", "--model", small, "--gold", toy.target_gold, "--output", tmp_path / "own").status == 0
     before, after, rows = load_parser(small), load_parser(tmp_path / "own"), toy_rows(40, head_final=True, seed=8)
     assert not after.config.stores_encoder
+    before.config.count_weight = after.config.count_weight = 0  # so that only their networks differ
     assert score_rows(after, rows)["las"] > score_rows(before, rows)["las"]
 
 

@@ -70,7 +70,7 @@ class TreeCounts:
                 whole = [r for r in rows[language] if None not in (*r["upos"], *r["heads"], *r["relations"])]
                 if whole:
                     text = json.dumps(_counted(whole), ensure_ascii=False, separators=(",", ":"), sort_keys=True)
-                    archive.writestr(zipfile.ZipInfo(f"{language}.json"), text, zipfile.ZIP_DEFLATED, 9)
+                    archive.writestr(zipfile.ZipInfo(f"{language}.json"), text, zipfile.ZIP_BZIP2, 9)
         return cls(written.getvalue())
 
     def of(self, language: str | None) -> LanguageCounts | None:
