@@ -51,6 +51,8 @@ class IWRKDConfig(_VersionedConfig):
         transliterate: Whether the encoder gets Latin letters in place of characters that its vocabulary lacks.
         encoder_training: `frozen`, `low-rank` (updates of size `rank` to its linear maps) or `full`.
         trained_layers: How many top layers train. 0 means all, and with `full` the embeddings too.
+        feedforward_size: The units that distillation has kept in the feed-forward part of each of the encoder's layers.
+            0 means all.
         positions: What becomes of the encoder's position embeddings; see `set_positions`.
         projection_size: Word vectors shrink to this size before the BiLSTM.
         tag_size: Of the UPOS embedding.
@@ -94,6 +96,7 @@ class IWRKDConfig(_VersionedConfig):
     transliterate: bool = False
     encoder_training: str = "full"
     trained_layers: int = 0
+    feedforward_size: int = 0
     rank: int = 8
     positions: str = "kept"
 

@@ -218,7 +218,12 @@ class EncoderModel(CheckedModel):
         if config.stores_encoder:
             encoder = self.encoder
         else:
-            encoder = pretrained_encoder(str(config.encoder_name), config_of_encoder(config), **origin.hub_options)
+            encoder = pretrained_encoder(
+                str(config.encoder_name),
+                config_of_encoder(config),
+                is_narrowed=bool(config.feedforward_size),
+                **origin.hub_options,
+            )
             if config.positions == "zeroed":
                 zero_positions(encoder)
             if _fingerprint_outside(encoder, config) != config.encoder_fingerprint:

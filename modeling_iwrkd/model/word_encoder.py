@@ -47,12 +47,20 @@ def new_encoder(config: IWRKDConfig) -> PreTrainedModel:
 
 
 def pretrained_encoder(
-    name: str, encoder_config: PreTrainedConfig, **hub_options: Unpack[HubOptions]
+    name: str, encoder_config: PreTrainedConfig, *, is_narrowed: bool = False, **hub_options: Unpack[HubOptions]
 ) -> PreTrainedModel:
-    """The encoder `name` in full precision, with as many layers as `encoder_config` has."""
+    """The encoder `name` in full precision, with as many layers as `encoder_config` has.
+
+    If it `is_narrowed`, the tensors that have another shape than the pretrained ones are left for the caller to fill.
+    """
     with fetching_encoder(name), quietly():
         encoder, report = AutoModel.from_pretrained(
-            name, config=encoder_config, dtype=torch.float32, output_loading_info=True, **hub_options
+            name,
+            config=encoder_config,
+            dtype=torch.float32,
+            output_loading_info=True,
+            ignore_mismatched_sizes=is_narrowed,
+            **hub_options,
         )
         _complete_cache(name, hub_options)
     if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):

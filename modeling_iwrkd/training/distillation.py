@@ -8,6 +8,7 @@ import random
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,9 @@ from .columns import training_corpora
 from .corpus import Corpus, relations_in
 from .fitting import Fitting
 from .initial import new_parser
+from .linear_maps import composed, linear_map, regression
 from .prediction import parse_rows
+from .pruning import narrow_feedforward
 from .sampling import Row
 from .settings import TABLE, Settings
 from .trainer import process_state, training_precision
@@ -33,12 +36,12 @@ from .vector_cache import VectorCache
 
 _NOT_INHERITED = (
     "encoder_name", "encoder_config", "encoder_fingerprint", "stores_encoder", "relations", "companions", "provenance",
-    "positions", "trained_layers",
+    "positions", "trained_layers", "feedforward_size",
 )  # fmt: skip
 _READERS = ("projection", "tagger.0", "language_output", "morphology.hidden")
 """The network's linear maps whose first inputs are the encoder's vector."""
 
-_SAMPLE_SENTENCES, _RIDGE = 1500, 1e-3
+_SAMPLE_SENTENCES = 1500
 _VECTOR_WEIGHT = 4.0
 
 logger = logging.getLogger(__name__)
@@ -105,15 +108,18 @@ class Distillation:
         student.add_relations(relations_in(corpora))
         rows = [row for corpus in corpora for row in corpus.rows]
         sample = random.Random(seed).sample(rows, min(len(rows), _SAMPLE_SENTENCES))
+        if size := student.config.feedforward_size:
+            narrow_feedforward(student.encoder, size, partial(_own_vectors, student, sample))
+            student.config.encoder_config["intermediate_size"] = student.encoder.config.intermediate_size
         wanted = torch.cat([row["word_vectors"] for row in sample]).float().to(large.device)
-        bridge = _regression(_own_vectors(student, sample), wanted)
+        bridge = regression(_own_vectors(student, sample), wanted)
         _take_network(student.network, large.network, bridge)
         summary = _summary(large.network.projection, wanted)
         corpora = [replace(corpus, rows=[_with_target(row, summary) for row in corpus.rows]) for corpus in corpora]
         del rows, sample, wanted
 
         dev = [row for corpus in devs for row in corpus.rows]
-        with _vector_head(student, _composed(summary, bridge)):
+        with _vector_head(student, composed(summary, bridge)):
             Fitting(corpora, dev, self.settings, seed=seed, scratch=work, work=True, cache=None).fit_source(student)
         return student
 
@@ -144,33 +150,12 @@ def _own_vectors(model: Parser, rows: Sequence[Row]) -> Tensor:
     return torch.cat([found[place] for place in range(len(rows))])
 
 
-def _linear(weight: Tensor, bias: Tensor) -> nn.Linear:
-    layer = nn.Linear(weight.shape[1], weight.shape[0])
-    layer.weight, layer.bias = nn.Parameter(weight.detach().contiguous()), nn.Parameter(bias.detach())
-    return layer
-
-
-def _regression(inputs: Tensor, outputs: Tensor) -> nn.Linear:
-    """The linear map that comes closest to `outputs` [rows, size], by ridge regression."""
-    centred = (inputs - inputs.mean(dim=0)).double()
-    products = centred.T @ centred
-    products.diagonal().add_(_RIDGE * products.diagonal().mean())
-    weight = torch.linalg.solve(products, centred.T @ outputs.double()).T.float()
-    return _linear(weight, outputs.mean(dim=0) - weight @ inputs.mean(dim=0))
-
-
-def _composed(second: nn.Linear, first: nn.Linear) -> nn.Linear:
-    """One map that does what `first` and then `second` do. Any further inputs of `second` stay as they are."""
-    read, further = second.weight[:, : first.out_features], second.weight[:, first.out_features :]
-    return _linear(torch.cat([read @ first.weight, further], dim=1), second.bias + read @ first.bias)
-
-
 def _take_network(student: ParserNetwork, large: ParserNetwork, bridge: nn.Linear) -> None:
     """Copies the tensors that fit. What read the large encoder's vector now reads `bridge`'s estimate of it."""
     tensors, modules = large.state_dict(), dict(large.named_modules())
     for name in _READERS:
         if isinstance(reader := modules.get(name), nn.Linear):
-            tensors |= {f"{name}.{key}": value for key, value in _composed(reader, bridge).state_dict().items()}
+            tensors |= {f"{name}.{key}": value for key, value in composed(reader, bridge).state_dict().items()}
     if student.spelling is not None:  # it writes into the encoder's vector
         tensors["spelling.output.weight"] = torch.zeros_like(student.spelling.output.weight)
     own = student.state_dict()
@@ -184,7 +169,7 @@ def _summary(projection: nn.Module, vectors: Tensor) -> nn.Linear:
     weight = projection.weight if isinstance(projection, nn.Linear) else torch.eye(vectors.shape[1]).to(vectors)
     projected = vectors @ weight.T
     spread = projected.var(dim=0).mean().sqrt()
-    return _linear(weight / spread, -projected.mean(dim=0) / spread)
+    return linear_map(weight / spread, -projected.mean(dim=0) / spread)
 
 
 def _with_target(row: Row, summary: nn.Linear) -> Row:

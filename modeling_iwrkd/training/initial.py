@@ -77,6 +77,8 @@ def _take_tensors(model: Any, name: str) -> None:
         model._pretrained_fingerprint(start.config),
     ):
         raise IWRKDError(f"{name} has another encoder; set encoder and encoder_layers to those in its config.json")
+    if start.config.feedforward_size:
+        raise IWRKDError(f"{name} has narrowed layers, so start_from cannot take it; use distil_from, or iwrkd adapt")
     fitting = {key: value for key, value in start.state_dict().items() if key in own and own[key].shape == value.shape}
     if start.config.relations != model.config.relations:
         fitting.pop("network.relations.weight", None)
