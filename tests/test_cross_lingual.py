@@ -201,6 +201,18 @@ def test_the_control_and_the_variants_differ_from_iwr_kd_in_the_order_weight_alo
 
 
 @pytest.mark.slow
+def test_the_control_is_the_same_whichever_target_its_one_student_had(iwrkd, data, tmp_path, monkeypatch):
+    monkeypatch.setitem(GRID["parts"]["smoke"], "recipes", ["no-order-loss"])
+    found = []
+    for languages in ("fr,ja", "ja"):
+        options = "--recipes", "no-order-loss", "--languages", languages, "--output", tmp_path / languages
+        assert iwrkd("experiment", "cross-lingual", "--profile", "smoke", "--data", data, *options).status == 0
+        found += [row for row in SCORES.read(tmp_path / languages) if row["language"] == "ja"]
+    assert found[0]["target_sha256"] != found[1]["target_sha256"]
+    assert (found[0]["uas"], found[0]["block_right"]) == (found[1]["uas"], found[1]["block_right"])
+
+
+@pytest.mark.slow
 def test_the_weights_profile_runs_and_is_reported(iwrkd, data, tmp_path, monkeypatch):
     smoke = {key: value for key, value in GRID["parts"]["smoke-finetuned"].items() if key != "few_recipes"}
     monkeypatch.setitem(GRID["parts"], "weights-finetuned", GRID["parts"]["weights-finetuned"] | smoke)

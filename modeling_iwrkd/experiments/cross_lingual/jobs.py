@@ -17,6 +17,7 @@ from ...model.labels import universal
 from ...training.prediction import parse_rows, student_right_probabilities
 from ...training.reordering.student import teacher_of
 from ...training.sampling import Row
+from ...training.settings import Settings
 from ...training.trainer import training_precision
 from ..grid import WORK, Choice, Job
 from ..languages import LANGUAGES
@@ -51,9 +52,16 @@ def jobs(choice: Choice) -> list[Job]:
                 for recipe in (name for name in chosen if part.settings_of(name).needs_target == needs_target):
                     offered = FIGURE_5_LANGUAGES if recipe in part.few_recipes else LANGUAGES
                     languages = [code for code in choice.languages or part.languages if code in offered]
-                    for group in [[code] for code in languages] if needs_target else filter(None, [languages]):
+                    is_shared = not _depends_on_target(part.settings_of(recipe))
+                    for group in filter(None, [languages]) if is_shared else [[code] for code in languages]:
                         found.append(_job(resources, recipe, seed, group, tags))
     return found
+
+
+def _depends_on_target(settings: Settings) -> bool:
+    """With λ2 = 0 the teacher's labels move no weight, so one student serves every target."""
+    is_idle = settings.model.get("order_weight") == 0 and settings.reordering == "none"
+    return settings.needs_target and not (is_idle and not settings.silver_share and not settings.silver_tags)
 
 
 def _job(resources: Resources, recipe: str, seed: int, languages: Sequence[str], tags: UserTags) -> Job:
@@ -63,7 +71,7 @@ def _job(resources: Resources, recipe: str, seed: int, languages: Sequence[str],
     record |= {"tagger_sentences": part.tagger_sentences, "tagged": tags.digest} if settings.silver_tags else {}
     del record["model"]
     cells = [{"profile": part.name, "recipe": recipe, "language": code, "seed": seed} for code in languages]
-    name = f"{part.name} {recipe} {languages[0] + ' ' if settings.needs_target else ''}seed {seed}"
+    name = f"{part.name} {recipe} {languages[0] + ' ' if _depends_on_target(settings) else ''}seed {seed}"
     return Job(name, SCORES, cells, record, partial(_run, resources, tags), implied())
 
 
