@@ -19,8 +19,19 @@ from ...model.request import new_request
 from ...model.storage import fingerprint, staged
 from ..digests import file_digest
 from .graphs import probe_ids, write_encoder, write_scorers
-from .layout import ARCS, ENCODER, ENCODER_VERSION, ENCODER_WEIGHTS, EXPORT_VERSION, MANIFEST, RELATIONS, TOKENIZER
+from .layout import (
+    ARCS,
+    ENCODER,
+    ENCODER_VERSION,
+    ENCODER_WEIGHTS,
+    EXPORT_VERSION,
+    MANIFEST,
+    PIECES,
+    RELATIONS,
+    TOKENIZER,
+)
 from .runtime import OnnxParser
+from .unigram import write_pieces
 
 _GREATEST_ERROR = 0.25
 """Relative to the scores' spread. Rounding stays well below it, and a graph that was traced wrongly does not."""
@@ -49,6 +60,7 @@ def write_export(model: Any, folder: Path, *, checkpoint: str, encoders: Mapping
                 write_encoder(model, stage / ENCODER)
             write_scorers(model, stage / ARCS, stage / RELATIONS)
             (stage / TOKENIZER).write_text(splitter.backend.to_str(), encoding="utf-8")
+            write_pieces(splitter.backend, stage / PIECES)
             manifest["files"] = {path.name: file_digest(path, remember=False) for path in sorted(stage.iterdir())}
             (stage / MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
             error = _relative_error(model, OnnxParser(stage))

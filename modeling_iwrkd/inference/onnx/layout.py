@@ -10,7 +10,7 @@ ENCODER_VERSION = 1
 """Raised when the encoder's graph changes, so that no export borrows an older one."""
 
 MANIFEST = "manifest.json"
-TOKENIZER = "tokenizer.json"
+TOKENIZER, PIECES = "tokenizer.json", "pieces.npz"
 ENCODER, ENCODER_WEIGHTS = "encoder.onnx", "encoder.onnx_data"
 ARCS, RELATIONS = "arcs.onnx", "relations.onnx"
 

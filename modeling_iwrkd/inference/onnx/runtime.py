@@ -20,8 +20,9 @@ from ...model.heads import default_heads, heads_of
 from ...model.parser_methods import ParserMethods
 from ...model.parsing import BATCH_SUBWORDS, Mapper, Scores
 from .encoder import OnnxEncoder
-from .layout import ARCS, MANIFEST, RELATIONS, TOKENIZER
+from .layout import ARCS, MANIFEST, PIECES, RELATIONS, TOKENIZER
 from .sessions import run, session
+from .unigram import PartialUnigram
 
 if TYPE_CHECKING:
     from ...model.configuration_iwrkd import IWRKDConfig
@@ -51,7 +52,9 @@ class OnnxParser(ParserMethods):
         with ThreadPoolExecutor(1) as beside:
             encoder = beside.submit(OnnxEncoder, folder)
             sessions = beside.map(session, [folder / name for name in (ARCS, RELATIONS)])
-            self.splitter = SubwordSplitter(Tokenizer.from_file(str(folder / TOKENIZER)), **manifest["splitter"])
+            has_pieces = PIECES in manifest["files"]
+            tokenizer = PartialUnigram(folder / PIECES) if has_pieces else Tokenizer.from_file(str(folder / TOKENIZER))
+            self.splitter = SubwordSplitter(tokenizer, **manifest["splitter"])
             self.encoder, (self._arcs, self._relations) = encoder.result(), sessions
 
     def score(self, batch: dict[str, np.ndarray]) -> Scores:
