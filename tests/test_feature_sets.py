@@ -12,19 +12,23 @@ def sets(**more):
     return FeatureSets(attested, {pair: place for place, pair in enumerate(PAIRS)})
 
 
+def best(sets, form, scores, *unconstrained):
+    return sets.best([form], scores[None], [unconstrained])[0]
+
+
 def test_a_feature_that_the_network_left_out_comes_from_the_ending():
     scores = np.array([2.0, -1.0, -1.0, -9.0])
-    assert [sets().best(form, scores, "Case=Nom", 2.0) for form in ("zona", "zono")] == [FEMININE, MASCULINE]
+    assert [best(sets(), form, scores, "Case=Nom", 2.0) for form in ("zona", "zono")] == [FEMININE, MASCULINE]
 
 
 def test_a_form_keeps_the_features_that_it_had_against_its_ending():
     scores = np.array([2.0, -1.0, -1.0, -9.0])
-    assert sets(mano=[FEMININE]).best("mano", scores, "Case=Nom", 2.0) == FEMININE
+    assert best(sets(mano=[FEMININE]), "mano", scores, "Case=Nom", 2.0) == FEMININE
 
 
 def test_a_sure_network_gives_a_set_that_the_trees_never_had():
-    assert sets().best("zona", np.array([-9.0, -9.0, -9.0, 9.0]), "Number=Dual", 9.0) == "Number=Dual"
+    assert best(sets(), "zona", np.array([-9.0, -9.0, -9.0, 9.0]), "Number=Dual", 9.0) == "Number=Dual"
 
 
 def test_without_attested_features_the_networks_choice_stands():
-    assert FeatureSets({"zona": []}, {}).best("zona", np.zeros(4), "Case=Nom", 0.0) == "Case=Nom"
+    assert best(FeatureSets({"zona": []}, {}), "zona", np.zeros(4), "Case=Nom", 0.0) == "Case=Nom"

@@ -5,7 +5,7 @@ The network is shared by all languages and chooses each feature on its own, so i
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -30,38 +30,42 @@ class FeatureSets:
         self._places = {cell: place for place, cell in enumerate(self._cells)}
         members = [{ids[pair] for pair in cell.split("|") if pair in ids} for cell in self._cells]
         self._pairs = np.array(sorted(set().union(*members)), dtype=np.int64)
-        self._has_pair = np.array([[pair in own for pair in self._pairs.tolist()] for own in members], dtype=np.float32)
+        self._has_pair = np.array([[pair in own for own in members] for pair in self._pairs.tolist()], dtype=np.float32)
+        self._has_pair = self._has_pair.reshape(len(self._pairs), len(members))
         self._known_chances: dict[str, np.ndarray] = {}
-        self._counts: defaultdict[str, Counter[int]] = defaultdict(Counter)
+        self._ending_in: defaultdict[str, list[int]] = defaultdict(list)
         for form, cells in attested.items():
-            for ending in _endings(form):
-                for cell in cells:
-                    self._counts[ending][self._places[cell]] += 1
+            places = [self._places[cell] for cell in cells]
+            for ending in _endings(form) if places else ():
+                self._ending_in[ending] += places
 
-    def best(self, form: str, scores: np.ndarray, unconstrained: str, its_score: float) -> str:
-        """The likeliest of the attested sets and the network's `unconstrained` choice, by `scores` and the ending."""
+    def best(self, forms: Sequence[str], scores: np.ndarray, unconstrained: Sequence[tuple[str, float]]) -> list[str]:
+        """For each form the likeliest set, by its `scores` [forms, pairs] and its ending.
+
+        Beside the attested sets, each has the network's `unconstrained` choice, with its score.
+        """
         if not self._cells:
-            return unconstrained
-        totals = np.empty(len(self._cells) + 1, dtype=np.float32)
-        totals[:-1] = self._has_pair @ scores[self._pairs]
-        totals[-1] = -np.inf if unconstrained in self._places else its_score
-        totals += self._log_chances(next(ending for ending in reversed(_endings(form)) if ending in self._counts))
-        for cell in self._attested.get(form, ()):
-            totals[self._places[cell]] += _SEEN_BONUS
-        place = int(totals.argmax())
-        return self._cells[place] if place < len(self._cells) else unconstrained
+            return [cell for cell, _ in unconstrained]
+        totals = np.empty((len(forms), len(self._cells) + 1), dtype=np.float32)
+        totals[:, :-1] = np.einsum("fp,ps->fs", scores[:, self._pairs], self._has_pair)  # BLAS would start threads
+        totals[:, -1] = [-np.inf if cell in self._places else score for cell, score in unconstrained]
+        totals += np.array([self._log_chances(form[-_LONGEST_ENDING:]) for form in forms])
+        seen = [(row, self._places[cell]) for row, form in enumerate(forms) for cell in self._attested.get(form, ())]
+        totals[[row for row, _ in seen], [place for _, place in seen]] += _SEEN_BONUS
+        chosen = zip(totals.argmax(axis=1).tolist(), unconstrained, strict=True)
+        return [self._cells[place] if place < len(self._cells) else cell for place, (cell, _) in chosen]
 
     def _log_chances(self, ending: str) -> np.ndarray:
         """Of each set, and last of a new one, with Witten-Bell smoothing from each ending to the next shorter."""
+        if ending not in self._ending_in:
+            return self._log_chances(ending[1:])
         if ending not in self._known_chances:
-            chances = np.full(len(self._cells) + 1, 1 / (len(self._cells) + 1), dtype=np.float32)
-            for counts in map(self._counts.__getitem__, _endings(ending)):
-                chances *= _SMOOTHING * len(counts)
-                chances[list(counts)] += list(counts.values())
-                chances /= counts.total() + _SMOOTHING * len(counts)
-            self._known_chances[ending] = np.log(chances)
+            places = self._ending_in[ending]
+            shorter = np.exp(self._log_chances(ending[1:])) if ending else 1 / (len(self._cells) + 1)
+            counts, rest = np.bincount(places, minlength=len(self._cells) + 1), _SMOOTHING * len(set(places))
+            self._known_chances[ending] = np.log((counts + rest * shorter) / (len(places) + rest), dtype=np.float32)
         return self._known_chances[ending]
 
 
-def _endings(form: str) -> list[str]:
-    return [form[len(form) - size :] for size in range(min(len(form), _LONGEST_ENDING) + 1)]
+def _endings(form: str) -> set[str]:
+    return {"", form[-1:], form[-2:], form[-_LONGEST_ENDING:]}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -75,23 +75,39 @@ class FeatureHead(Head):
         return (totals.log1p().sum() - (scores * labels).sum()) / known.sum().clamp(min=1)
 
     def decode(self, batch: ScoredBatch) -> None:
+        """The words of one language and tag are decided together."""
+        groups: defaultdict[tuple[str | None, str], list[tuple[int, int]]] = defaultdict(list)
+        columns = [[cell or "_" for cell in request.features] for request in batch.requests]
         for row, (request, tree) in enumerate(zip(batch.requests, batch.trees, strict=True)):
-            tree.features = [cell or "_" for cell in request.features]
+            tree.features = columns[row]
             if is_taught(self, batch, row):
                 language = batch.languages[row] if batch.languages else None
-                for place, scores in enumerate(batch.scores["features_scores"][row, : len(tree.words)]):
+                for place, tag in enumerate(tree.upos):
                     if request.features[place] is None:
-                        sets = batch.companions.dictionary.sets_of(language, tree.upos[place], self._ids)
-                        tree.features[place] = sets.best(tree.words[place].lower(), scores, *self._best(scores))
+                        groups[language, tag].append((row, place))
+        for (language, tag), words in groups.items():
+            scores = batch.scores["features_scores"][tuple(zip(*words, strict=True))]
+            forms = [batch.trees[row].words[place].lower() for row, place in words]
+            cells = batch.companions.dictionary.sets_of(language, tag, self._ids).best(
+                forms, scores, self._best(scores)
+            )
+            for (row, place), cell in zip(words, cells, strict=True):
+                columns[row][place] = cell
 
-    def _best(self, scores: np.ndarray) -> tuple[str, float]:
-        """The best value of each feature, and their score."""
-        chosen: dict[int, int] = {}
-        for number in np.flatnonzero(scores > 0).tolist():
-            if scores[number] >= scores[chosen.setdefault(self._feature_of[number], number)]:
-                chosen[self._feature_of[number]] = number
-        best = "|".join(self.inventory[chosen[feature]] for feature in sorted(chosen)) or "_"
-        return best, float(scores[list(chosen.values())].sum())
+    def _best(self, scores: np.ndarray) -> list[tuple[str, float]]:
+        """For each row of `scores`, the best value of each feature, and their score."""
+        rows, numbers = np.divmod(np.flatnonzero(scores > 0), scores.shape[1])
+        features, values = self._feature_of[numbers], scores[rows, numbers]
+        found = np.lexsort((values, features, rows))
+        chosen: list[dict[int, tuple[str, float]]] = [{} for _ in scores]
+        for row, feature, number, score in zip(
+            *(part[found].tolist() for part in (rows, features, numbers, values)), strict=True
+        ):
+            chosen[row][feature] = self.inventory[number], score
+        return [
+            ("|".join([pair for pair, _ in own.values()]) or "_", sum([score for _, score in own.values()]))
+            for own in chosen
+        ]
 
     def _ids_in(self, cell: str) -> list[int]:
         return [self._ids[pair] for pair in cell.split("|") if pair in self._ids]

@@ -44,20 +44,25 @@ class LanguageHead(Head):
         return {"language_scores": network.get_submodule("language_output")(found["vectors"])}
 
     def decode(self, batch: ScoredBatch) -> None:
-        for request, scores in zip(batch.requests, batch.scores["language_scores"], strict=True):
-            language = request.language or self._recognised(request.words, scores, batch.companions)
+        segmenter, evidence = batch.companions.segmenter, np.zeros((len(batch.requests), len(self.inventory)))
+        if segmenter and not all(request.language for request in batch.requests):
+            evidence = segmenter.evidence([" ".join(request.words) for request in batch.requests], self.inventory)
+        for request, scores, spelling in zip(batch.requests, batch.scores["language_scores"], evidence, strict=True):
+            language = request.language or self._recognised(request.words, scores, spelling, batch.companions)
             batch.languages.append(language if language != OTHER and language in self.inventory else None)
 
-    def _recognised(self, words: Sequence[str], scores: np.ndarray, companions: Companions) -> str:
+    def _recognised(
+        self, words: Sequence[str], scores: np.ndarray, spelling: np.ndarray, companions: Companions
+    ) -> str:
         """The votes alone confuse close relatives, such as Danish and Norwegian, which their spelling tells apart."""
         voters = [place for place, word in enumerate(words) if any(map(str.isalpha, word))] or [0]
         weights = np.exp(scores[voters] - scores[voters].max(axis=1, keepdims=True))
         votes = (weights / weights.sum(axis=1, keepdims=True)).mean(axis=0)
         segmenter, text = companions.segmenter, " ".join(words)
-        evidence = segmenter.evidence(text) if segmenter else {}
-        spelling = np.array([evidence.get(code, 0) for code in self.inventory]) / len(voters)
-        best = int((np.log(votes + 1e-9) + _SPELLING_WEIGHT * spelling).argmax())
+        best = int((np.log(votes + 1e-9) + _SPELLING_WEIGHT * spelling / len(voters)).argmax())
         language = self.inventory[best]
+        if votes[best] >= 2 * self.config.least_familiarity:  # whatever the dictionary says
+            return language
         seen = companions.dictionary.spellings_of(language)
         familiarity = (votes[best] + sum(words[place].lower() in seen for place in voters) / len(voters)) / 2
         is_known = familiarity >= self.config.least_familiarity or (

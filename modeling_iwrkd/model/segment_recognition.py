@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -28,13 +28,19 @@ def units(text: str) -> tuple[np.ndarray, np.ndarray]:
 
     Without spaces, each character is a word.
     """
+    keys, _, short = _placed_units(text)
+    return keys.ravel(), short
+
+
+def _placed_units(text: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The keys as [3, words], where each word starts, and the keys of the short words."""
     characters = Characters(text)
     letter = np.concatenate([[False], shaped(characters.shapes, "Aam"), [False]])
     edges, alone = np.flatnonzero(letter[1:] != letter[:-1]), np.flatnonzero(shaped(characters.shapes, "Hhkt"))
     starts, ends = np.concatenate([edges[::2], alone]), np.concatenate([edges[1::2], alone + 1])
     stretches = ((starts, ends), (starts, np.minimum(starts + 2, ends)), (np.maximum(ends - 3, starts), ends))
     keys = [characters.keys(*stretch, kind) for kind, stretch in enumerate(stretches)]
-    return np.concatenate(keys), keys[0][(ends - starts <= _SHORT) & (characters.shapes[starts] == ord("a"))]
+    return np.array(keys), starts, keys[0][(ends - starts <= _SHORT) & (characters.shapes[starts] == ord("a"))]
 
 
 def profile(text: str) -> tuple[Table, float, float]:
@@ -68,13 +74,16 @@ class Recogniser:
         self._keys, self._values = keys[order], np.concatenate([table.values for table in profiles])[order]
         self._owners = np.repeat(np.arange(len(profiles)), [len(table.keys) for table in profiles])[order]
 
-    def evidence(self, text: str) -> dict[str, float]:
-        scores = self._scores(units(text[:_SAMPLE])[0]).tolist()
-        return {code: score for (code, _), score in zip(self._languages, scores, strict=True)}
+    def evidence(self, texts: Sequence[str]) -> np.ndarray:
+        """Shape: [texts, languages]."""
+        samples = [text[:_SAMPLE] for text in texts]
+        keys, starts, _ = _placed_units(" ".join(samples))
+        rows = np.searchsorted(np.cumsum([len(sample) + 1 for sample in samples]), starts, "right")
+        return self._scores(keys.ravel(), np.tile(rows, len(keys)), len(texts))
 
     def language(self, text: str) -> str | None:
         keys, short = units(text[:_SAMPLE])
-        scores = self._scores(keys)
+        scores = self._scores(keys, np.zeros(len(keys), np.int64), 1)[0]
         ranks = scores + self._head_starts
         second, best = np.sort(np.append(ranks, 0))[-2:]
         code, habits = self._languages[ranks.argmax()]
@@ -87,8 +96,10 @@ class Recogniser:
         strange = np.count_nonzero(habits.profile.get(short) == 0)
         return None if strange > (1 - habits.coverage + _STRANGE_SHARE) * len(short) else code
 
-    def _scores(self, keys: np.ndarray) -> np.ndarray:
+    def _scores(self, keys: np.ndarray, rows: np.ndarray, texts: int) -> np.ndarray:
+        """`rows` has the text that each key is from. Shape: [texts, languages]."""
         firsts = np.searchsorted(self._keys, keys)
         counts = np.searchsorted(self._keys, keys, "right") - firsts
         places = np.arange(counts.sum()) + np.repeat(firsts - np.cumsum(counts) + counts, counts)
-        return np.bincount(self._owners[places], self._values[places], len(self._languages))
+        cells = np.repeat(rows * len(self._languages), counts) + self._owners[places]
+        return np.bincount(cells, self._values[places], texts * len(self._languages)).reshape(texts, -1)

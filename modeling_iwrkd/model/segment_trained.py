@@ -7,7 +7,7 @@ import json
 import os
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 
@@ -45,9 +45,10 @@ class TrainedSegmenter(RuleSegmenter):
         """The one of `languages` that `text` is clearly in."""
         return self._recogniser.language(text)
 
-    def evidence(self, text: str) -> dict[str, float]:
-        """How typical of each of `languages` the spelling of `text` is."""
-        return self._recogniser.evidence(text)
+    def evidence(self, texts: Sequence[str], codes: Sequence[str]) -> np.ndarray:
+        """How typical of each language the spelling of each text is, or 0 if it is unknown. Shape: [texts, codes]."""
+        columns = {code: column for column, code in enumerate(self.languages)}
+        return np.pad(self._recogniser.evidence(texts), ((0, 0), (0, 1)))[:, [columns.get(code, -1) for code in codes]]
 
     @cached_property
     def _recogniser(self) -> Recogniser:

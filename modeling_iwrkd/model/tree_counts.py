@@ -10,6 +10,7 @@ import json
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,9 @@ _DISTANCE_CLASSES = np.array([0, 1, 2, 3, 3, 4, 4, 4, 5])
 _ARC_SHAPE = (len(UPOS), len(UPOS) + 1, 11)
 """The dependent's tag, the head's tag, and the head's place: the root, or one of five distances on either side."""
 
+_REMEMBERED = 4096
+"""Words, and arcs, whose scores are kept for each language."""
+
 _Row = Mapping[str, Any]
 
 
@@ -36,12 +40,14 @@ class LanguageCounts:
     """
 
     def __init__(self, stored: Mapping[str, Any]) -> None:
-        self._tags, self._relations = stored["tags"], stored["relations"]
+        remembered = lru_cache(_REMEMBERED)
+        self._of_word = remembered(partial(_tag_scores, _Smoothed(stored["tags"], len(UPOS))))
+        self._of_arc = remembered(partial(_relation_scores, _Smoothed(stored["relations"], len(RELATIONS))))
         self._arcs = np.array(stored["arcs"], dtype=np.float32).reshape(_ARC_SHAPE) / -10
 
     def tag_scores(self, words: Sequence[str]) -> np.ndarray:
         """Shape: [words, 17]."""
-        return TAG_WEIGHT * np.log([_chances(self._tags, _tag_contexts(word), len(UPOS)) for word in words])
+        return np.array(list(map(self._of_word, words)))
 
     def arc_scores(self, tags: Sequence[str]) -> np.ndarray:
         """Shape: [words, words + 1], with the root first."""
@@ -49,9 +55,7 @@ class LanguageCounts:
 
     def relation_scores(self, words: Sequence[str], tags: Sequence[str], heads: Sequence[int]) -> np.ndarray:
         """Shape: [words, 38]. The last column is for relations that UD lacks, and is that of the likeliest."""
-        contexts = (_relation_contexts(words, tags, place, heads[place]) for place in range(len(words)))
-        chances = (_chances(self._relations, own, len(RELATIONS)) for own in contexts)
-        return RELATION_WEIGHT * np.log([[*own, max(own)] for own in chances])
+        return np.array([self._of_arc(*arc) for arc in _arcs(words, tags, heads)])
 
 
 class TreeCounts:
@@ -91,10 +95,17 @@ def _tag_contexts(word: str) -> list[str]:
     return [f"={form}", *(f"{size}{case}{form[-size:]}" for size in (3, 2, 1)), ""]
 
 
-def _relation_contexts(words: Sequence[str], tags: Sequence[str], place: int, head: int) -> list[str]:
+def _arcs(words: Sequence[str], tags: Sequence[str], heads: Sequence[int]) -> list[tuple[str, str, str, str]]:
+    """For each word its form, its tag, the side of its head, and its head's tag."""
+    above = ["", *tags]
+    return [
+        (word.lower(), tag, ">" if head > place else "<", above[head])
+        for place, (word, tag, head) in enumerate(zip(words, tags, heads, strict=False))
+    ]
+
+
+def _relation_contexts(form: str, tag: str, side: str, above: str) -> list[str]:
     """From the narrowest to the widest. Those with the form start with `=`."""
-    form, tag, side = words[place].lower(), tags[place], ">" if head > place else "<"
-    above = tags[head - 1] if head else ""
     return [f"={form} {tag}{side}{above}", f"={form} {tag}{side}*", f"{tag}{side}{above}", tag, ""]
 
 
@@ -107,16 +118,37 @@ def _arc_kinds(tags: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]
     return ids[1:, None], ids[None, :], places
 
 
-def _chances(counts: Mapping[str, Sequence[int]], contexts: Iterable[str], labels: int) -> list[float]:
-    """With Witten-Bell smoothing from each context to the next."""
-    chances, left = [0.0] * labels, 1.0
-    for context in contexts:
-        if seen := counts.get(context):
-            left /= sum(seen[1::2]) + len(seen) // 2
+class _Smoothed:
+    """The chances of `labels` labels, with Witten-Bell smoothing from each context to the next."""
+
+    def __init__(self, counts: Mapping[str, Sequence[int]], labels: int) -> None:
+        self._counts, self._even = counts, np.full(labels, 1 / labels)
+        self._without_form: dict[str, np.ndarray] = {}
+
+    def chances(self, contexts: Sequence[str]) -> np.ndarray:
+        """A context decides those behind it. The ones without a form are few and have many labels, so they are kept."""
+        if not contexts:
+            return self._even
+        if (known := self._without_form.get(contexts[0])) is not None:
+            return known
+        chances = self.chances(contexts[1:])
+        if seen := self._counts.get(contexts[0]):
+            total = sum(seen[1::2]) + len(seen) // 2
+            chances = chances * (len(seen) // 2 / total)
             for label, count in zip(seen[::2], seen[1::2], strict=True):
-                chances[label] += left * count
-            left *= len(seen) // 2
-    return [chance + left / labels for chance in chances]
+                chances[label] += count / total
+            if not contexts[0].startswith("="):
+                self._without_form[contexts[0]] = chances
+        return chances
+
+
+def _tag_scores(tags: _Smoothed, word: str) -> np.ndarray:
+    return TAG_WEIGHT * np.log(tags.chances(_tag_contexts(word)))
+
+
+def _relation_scores(relations: _Smoothed, *arc: str) -> np.ndarray:
+    chances = relations.chances(_relation_contexts(*arc)).tolist()
+    return RELATION_WEIGHT * np.log([*chances, max(chances)])
 
 
 def _counted(rows: Iterable[_Row]) -> dict[str, object]:
@@ -129,11 +161,13 @@ def _counted(rows: Iterable[_Row]) -> dict[str, object]:
         is_pair = ~np.eye(len(words), len(words) + 1, 1, dtype=np.bool_)
         np.add.at(pairs, tuple(kind[is_pair] for kind in kinds), 1)
         np.add.at(arcs, tuple(kind[np.arange(len(words)), heads] for kind in kinds), 1)
-        for place, (word, tag, head, name) in enumerate(zip(words, upos, heads, row["relations"], strict=True)):
+        for word, tag, head, name, arc in zip(
+            words, upos, heads, row["relations"], _arcs(words, upos, heads), strict=True
+        ):
             for context in _tag_contexts(word):
                 tags[context][_TAG_IDS[tag]] += 1
             if head and universal(name) in _RELATION_IDS:
-                for context in _relation_contexts(words, upos, place, head):
+                for context in _relation_contexts(*arc):
                     relations[context][_RELATION_IDS[universal(name)]] += 1
     # The forms that occur once would take more room than all the rest.
     repeated = {context: own for context, own in relations.items() if own.total() > 1 or not context.startswith("=")}
