@@ -20,6 +20,7 @@ from modeling_iwrkd.model.segment_trained import SEGMENTER_FILE, TrainedSegmente
 
 CARDS = Path(__file__).parent
 CHECKPOINTS = CARDS.parent / "modeling_iwrkd" / "checkpoints"
+LEAST_COUNT = 6
 
 
 def test_results(name: str) -> list[dict[str, object]]:
@@ -32,16 +33,19 @@ def test_results(name: str) -> list[dict[str, object]]:
 
 
 def take_weights(trained: str, folder: Path) -> None:
-    """The network is stored in float16. The LoRA updates are not, so that cached word vectors stay valid.
+    """Tensors are stored in float16. The LoRA updates are not, so that cached word vectors stay valid.
 
+    A distilled model has its encoder's layers to store, and makes room for them by dropping its rarer counts.
     A segmenter that `train_segmenter.py` has put into `folder` becomes the model's.
     """
     model = load_parser(trained)
     model.network.half().float()
+    if "distilled_from" in model.config.provenance:
+        model.companions.counts = model.companions.counts.thinned(LEAST_COUNT)
     model.config.provenance |= {"measured": model.trained_fingerprint()}
     if (folder / SEGMENTER_FILE).exists():
         model.companions.segmenter = TrainedSegmenter.load(folder / SEGMENTER_FILE)
-    state = {key: value.half() if key.startswith("network.") else value for key, value in model.state_dict().items()}
+    state = {key: value if key.startswith("low_rank.") else value.half() for key, value in model.state_dict().items()}
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as saved:
         model.save_pretrained(saved, state_dict=state)

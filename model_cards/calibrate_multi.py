@@ -1,4 +1,4 @@
-"""Sets how far a trained iwrkd-multi trusts itself: python model_cards/calibrate_multi.py runs/iwrkd-multi
+"""Sets how far iwrkd-multi or its student trusts itself: python model_cards/calibrate_multi.py runs/iwrkd-multi
 
 The known languages are the sentences that its training held out, and the unknown ones are the pools of ud/UNSEEN.tsv
 in IWRKD_DATA. Only `doubt_factors` in config.json changes, so no weight and no tree does.

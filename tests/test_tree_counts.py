@@ -36,6 +36,14 @@ def test_a_subtype_counts_as_its_relation_and_one_outside_ud_is_not_held_back(co
     assert np.all(scores[relation_columns(["det:poss", "own"])] == scores.max())
 
 
+def test_thinning_forgets_rare_forms_and_keeps_common_ones():
+    rare = OTHER_CONVENTIONS | {"words": ["zz", *WORDS[1:]], "upos": ["INTJ", *OTHER_CONVENTIONS["upos"][1:]]}
+    whole = TreeCounts.of_rows({"en": [OTHER_CONVENTIONS] * 50 + [rare] * 2})
+    whole, thin = whole.of("en"), whole.thinned(3).of("en")
+    assert np.array_equal(thin.tag_scores(WORDS), whole.tag_scores(WORDS))
+    assert [UPOS[own.tag_scores(["zz"]).argmax()] == "INTJ" for own in (whole, thin)] == [True, False]
+
+
 def test_partial_trees_and_other_languages_have_none():
     counts = TreeCounts.of_rows({"en": [OTHER_CONVENTIONS], "fr": [OTHER_CONVENTIONS | {"heads": [None] * 6}]})
     assert counts.of("en") and [counts.of(code) for code in ("fr", "de", None)] == [None] * 3

@@ -68,14 +68,22 @@ class TreeCounts:
     @classmethod
     def of_rows(cls, rows: Mapping[str, Sequence[_Row]]) -> TreeCounts:
         """From trees by language. Those with an unknown tag, head or relation are left out."""
-        written = io.BytesIO()
-        with zipfile.ZipFile(written, "w") as archive:
-            for language in sorted(rows):
-                whole = [r for r in rows[language] if None not in (*r["upos"], *r["heads"], *r["relations"])]
-                if whole:
-                    text = json.dumps(_counted(whole), ensure_ascii=False, separators=(",", ":"), sort_keys=True)
-                    archive.writestr(zipfile.ZipInfo(f"{language}.json"), text, zipfile.ZIP_BZIP2, 9)
-        return cls(written.getvalue())
+        whole = {
+            language: [r for r in own if None not in (*r["upos"], *r["heads"], *r["relations"])]
+            for language, own in sorted(rows.items())
+        }
+        return cls(_archive((f"{language}.json", _counted(own)) for language, own in whole.items() if own))
+
+    def thinned(self, least: int) -> TreeCounts:
+        """Without the forms, endings and kinds of arc that were counted fewer than `least` times."""
+
+        def common(stored: Mapping[str, Sequence[int]]) -> dict[str, Sequence[int]]:
+            return {context: seen for context, seen in stored.items() if sum(seen[1::2]) >= least}
+
+        with zipfile.ZipFile(io.BytesIO(self.archive)) as archive:
+            files = ((name, json.loads(archive.read(name))) for name in archive.namelist())
+            thin = ((name, own | {key: common(own[key]) for key in ("tags", "relations")}) for name, own in files)
+            return TreeCounts(_archive(thin))
 
     def of(self, language: str | None) -> LanguageCounts | None:
         if self.archive and language not in self._read:
@@ -87,6 +95,15 @@ class TreeCounts:
 def relation_columns(names: Iterable[str]) -> list[int]:
     """The column of `LanguageCounts.relation_scores` for each of a model's relations."""
     return [_RELATION_IDS.get(universal(name), len(RELATIONS)) for name in names]
+
+
+def _archive(files: Iterable[tuple[str, object]]) -> bytes:
+    written = io.BytesIO()
+    with zipfile.ZipFile(written, "w") as archive:
+        for name, content in files:
+            text = json.dumps(content, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
+            archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_BZIP2, 9)
+    return written.getvalue()
 
 
 def _tag_contexts(word: str) -> list[str]:
