@@ -163,7 +163,9 @@ def input_options(options: argparse.Namespace) -> InputOptions:
 
 
 def _add_model(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", metavar="M", help="iwrkd-multi (default), iwrkd-en, a folder or a Hub id")
+    parser.add_argument(
+        "--model", metavar="M", help="iwrkd-multi (default), iwrkd-small, iwrkd-en, a folder or a Hub id"
+    )
 
 
 def _add_input_format(parser: argparse.ArgumentParser) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..model.errors import CheckpointError
 
-BUNDLED = ("iwrkd-multi", "iwrkd-en")
+BUNDLED = ("iwrkd-multi", "iwrkd-small", "iwrkd-en")
 DEFAULT_MODEL = BUNDLED[0]
 
 _CHECKPOINTS = Path(__file__).parent.parent / "checkpoints"

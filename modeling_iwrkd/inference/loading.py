@@ -24,7 +24,8 @@ def load_parser(
     """A parser, ready for `parse`.
 
     Args:
-        name: `iwrkd-multi`, which is the default; `iwrkd-en`; a folder; or a Hub id. No code from it is run.
+        name: `iwrkd-multi`, which is the default; `iwrkd-small`; `iwrkd-en`; a folder; or a Hub id. No code from it
+            is run.
         device: As PyTorch names it, such as `cuda`. The default is the CPU.
         backend: `torch` gives the model itself, which can be trained further. `onnx` gives a faster one for the CPU,
             with only `parse`, `annotate` and `config`. `auto` gives that one where it can.

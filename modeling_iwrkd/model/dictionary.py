@@ -8,6 +8,7 @@ import unicodedata
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from .feature_sets import FeatureSets
@@ -43,16 +44,17 @@ class Dictionary:
         """The forms of `language`, and those that hold in any."""
         if language not in self._read:
             self._read[language] = _merged(self._stored(language), self._stored(ANY_LANGUAGE))
+            self._spellings.pop(language or "", None)
         return self._read[language]
 
     def spellings_of(self, language: str) -> Container[str]:
         """Those forms alone, which take a fraction of the memory: a sentence may only look like `language`."""
         if language in self._read:
             return self._read[language]
-        if language not in self._spellings:
+        if (forms := self._spellings.get(language)) is None:
             files = map(self._file, (language, ANY_LANGUAGE))
-            self._spellings[language] = frozenset(entry[0] for stored in files for entry in stored["entries"])
-        return self._spellings[language]
+            forms = self._spellings[language] = frozenset(entry[0] for stored in files for entry in stored["entries"])
+        return forms
 
     def lemmas_of(self, language: str | None) -> set[tuple[str, str]]:
         """The lemmas of those forms, in lower case, each with its tag."""
@@ -107,8 +109,12 @@ class Dictionary:
 
     def _stored(self, language: str | None) -> Forms:
         stored, forms = self._file(language), Forms()
+        # Equal tags, lemmas and lists of features are one object, to save memory.
+        strings: dict[str, str] = {}
+        features = cache(lambda *ids: [stored["features"][number] for number in ids])
         for form, tag, lemma, *ids in stored["entries"]:
-            forms.setdefault(form, {})[tag] = Reading(lemma, [stored["features"][number] for number in ids])
+            reading = Reading(form if lemma == form else strings.setdefault(lemma, lemma), features(*ids))
+            forms.setdefault(form, {})[strings.setdefault(tag, tag)] = reading
         return forms
 
 

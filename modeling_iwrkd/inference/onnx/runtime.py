@@ -18,7 +18,7 @@ from ...model.encoding import SubwordSplitter
 from ...model.head import EVERY_ROW, Rows
 from ...model.heads import default_heads, heads_of
 from ...model.parser_methods import ParserMethods
-from ...model.parsing import BATCH_SUBWORDS, Mapper, Scores
+from ...model.parsing import Mapper, Scores
 from .encoder import OnnxEncoder
 from .layout import ARCS, MANIFEST, PIECES, RELATIONS, TOKENIZER
 from .sessions import run, session
@@ -40,7 +40,7 @@ class OnnxParser(ParserMethods):
     change a sum's order.
     """
 
-    batch_subwords = BATCH_SUBWORDS
+    batch_subwords = 640  # larger batches take more memory, and are no faster
 
     def __init__(self, folder: Path, *, threads: int = 1, companions: Companions | None = None) -> None:
         manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
