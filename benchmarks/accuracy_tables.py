@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from statistics import mean
 
-from languages import PAPER_TREEBANKS, TWELVE, read_results
+from languages import PAPER_TREEBANKS, SUFFIXES, TWELVE, read_results
 
 from modeling_iwrkd.experiments.markdown import table
 
@@ -31,13 +31,14 @@ def treebanks(model: str, *, seen: bool) -> list[str]:
     return [name for name, row in by_treebank(model).items() if int(row["seen"]) == seen]
 
 
-def given(what: str, tree_words: int = 0) -> list[Row]:
+def given(what: str, tree_words: int = 0, model: str = "iwrkd-multi") -> list[Row]:
     """The rows of `unseen.csv` for one kind of help, a language each."""
-    return [row for row in read_results("unseen.csv") if (row["given"], int(row["tree_words"])) == (what, tree_words)]
+    rows = read_results(f"unseen{SUFFIXES[model]}.csv")
+    return [row for row in rows if (row["given"], int(row["tree_words"])) == (what, tree_words)]
 
 
-def raw_groups() -> dict[str, list[Row]]:
-    rows, unseen = by_treebank("raw-text"), {row["language"] for row in given("nothing")}
+def raw_groups(model: str = "iwrkd-multi") -> dict[str, list[Row]]:
+    rows, unseen = by_treebank(f"raw-text{SUFFIXES[model]}"), {row["language"] for row in given("nothing")}
     return {
         "trained": [rows[name] for name in TWELVE],
         "encoder": [rows[name] for name in treebanks("iwrkd-multi", seen=False)],
@@ -101,6 +102,27 @@ def accuracy() -> str:
         for title, names in groups.items()
     )
     return table(["", *columns], lines)
+
+
+def small() -> str:
+    def scores(model: str) -> dict[str, float]:
+        raw, gold = raw_groups(model), [by_treebank(model)[name] for name in PAPER_TREEBANKS]
+        seen, others = ([row for row in gold if int(row["seen"]) == flag] for flag in (1, 0))
+        return {
+            "raw text: English-EWT": float(raw["trained"][0]["las"]),
+            "raw text: the twelve trained languages": average(raw["trained"], "las"),
+            "… their features, F1": average(raw["trained"], "ufeats"),
+            "… their lemmas, F1": average(raw["trained"], "lemmas"),
+            f"gold words: the {len(seen)} trained languages among the paper's": average(seen, "own_las"),
+            f"gold words: its {len(others)} others": average(others, "own_las"),
+            "gold words: the ten unseen languages": average(given("nothing", 0, model), "las"),
+            "… with a list of 200 words": average(given("list", 0, model), "las"),
+            "… and 600 words of trees": average(given("list and text", 600, model), "las"),
+        }
+
+    large, own = scores("iwrkd-multi"), scores("iwrkd-small")
+    lines = ([title, large[title], own[title], own[title] - large[title]] for title in large)
+    return table(["LAS, with own tags", "`iwrkd-multi`", "`iwrkd-small`", "difference"], lines)
 
 
 def unseen() -> str:

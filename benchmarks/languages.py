@@ -29,6 +29,9 @@ TREEBANKS = {name.partition("_")[0]: name for name in (*PAPER_TREEBANKS, "tr_pen
 TWELVE = [TREEBANKS[code] for code in "en fr de es pt ru fi cs id ko zh ja".split()]
 """The trained languages that are scored from raw text."""
 
+SUFFIXES = {"iwrkd-multi": "", "iwrkd-small": "-small"}
+"""Of a model's result files."""
+
 
 def dev_split(language: str) -> str:
     return LANGUAGES[language].text if language in LANGUAGES else f"{TREEBANKS[language]}:dev"

@@ -60,6 +60,7 @@ def timed(command: list[str], code: Path, cores: int) -> tuple[float, float]:
 def commands(folder: Path) -> Iterator[tuple[str, list[str], Path]]:
     """Each system's name, its command but for the file to parse, and the folder to run it in."""
     own = [sys.executable, "-m", "modeling_iwrkd", "parse", "--backend", "onnx"]
+    yield "iwrkd-small", [*own, "--model", "iwrkd-small"], ROOT
     yield "iwrkd-multi", own, ROOT
     archive = subprocess.run(["git", "archive", RELEASE, "modeling_iwrkd"], cwd=ROOT, check=True, capture_output=True)
     subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
@@ -76,7 +77,7 @@ def write_texts(folder: Path, sentences: int | None) -> dict[str, int]:
     """Writes each text as NAME.txt, and gives their numbers of words."""
     ewt = read_split("en_ewt:test", wanted=[]).sentences[:sentences]
     mix = [(code, read_split(LANGUAGES[code].test, wanted=[]).sentences[:MIX_SENTENCES][:sentences]) for code in MIX]
-    texts = {"one": [("en", ewt[:1])], "ewt": [("en", ewt)], "mix": mix}
+    texts = {"one": [("en", ewt[:1])], "ewt": [("en", ewt)], "mix": mix, "tenfold": [("en", ewt)] * 10}
     for name, parts in texts.items():
         (folder / f"{name}.txt").write_text("\n\n".join(running_text(*part) for part in parts), encoding="utf-8")
     return {name: sum(len(tree.words) for _, part in parts for tree in part) for name, parts in texts.items()}
@@ -90,7 +91,7 @@ def timings(sentences: int | None = None) -> list[Timing]:
         for _, command, code in systems:
             timed([*command, str(folder / "one.txt")], code, 2)  # fills the caches
         runs = [(cores, text, *system) for cores in (1, 2) for text in ("one", "ewt", "mix") for system in systems]
-        for cores, text, name, command, code in runs:
+        for cores, text, name, command, code in [*runs, (2, "tenfold", *systems[0])]:
             arguments = [*command, str(folder / f"{text}.txt")], code, cores
             first = timed(*arguments)
             seconds, peak = min(first, timed(*arguments)) if first[0] < _REPEATED_UNDER else first

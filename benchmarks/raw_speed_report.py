@@ -5,13 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 
 from accuracy_tables import by_treebank
-from languages import read_results
+from languages import SUFFIXES, read_results
 
 from modeling_iwrkd.analysis.plots import COLOURS, new_figure, save_figure
 from modeling_iwrkd.experiments.markdown import table
 
 NAMES = {
-    "iwrkd-multi": "iwrkd-multi", "release 0.1.0": "iwrkd-multi of release 0.1.0",
+    "iwrkd-small": "iwrkd-small", "iwrkd-multi": "iwrkd-multi", "release 0.1.0": "iwrkd-multi of release 0.1.0",
     "udpipe": "UDPipe 1", "stanza-default": "Stanza", "spacy": "spaCy en_core_web_sm",
 }  # fmt: skip
 _PUBLISHED = {"udpipe": "UDPipe 1", "stanza-default": "Stanza"}
@@ -33,8 +33,8 @@ def systems() -> list[str]:
 
 
 def english_las(system: str) -> float | None:
-    if system == "iwrkd-multi":
-        return float(by_treebank("raw-text")["en_ewt"]["las"])
+    if system in SUFFIXES:
+        return float(by_treebank(f"raw-text{SUFFIXES[system]}")["en_ewt"]["las"])
     rows = (r for r in read_results("published.csv") if r["treebank"] == "en_ewt")
     return next((float(row["las"]) for row in rows if row["system"] == _PUBLISHED.get(system)), None)
 
@@ -58,9 +58,25 @@ def raw_ratios() -> str:
         whole, started = (speed(own, *run, started=on) / speed(other, *run, started=on) for on in (False, True))
         return f"{whole:.2f} ({started:.2f})"
 
-    others = (system for system in systems() if system != "iwrkd-multi")
-    lines = ([NAMES[other], *(ratio("iwrkd-multi", other, run) for run in _COLUMNS.values())] for other in others)
-    return table(["speed of `iwrkd-multi`, over that of", *_COLUMNS], lines)
+    pairs = [("iwrkd-small", other) for other in systems() if other not in ("iwrkd-small", "release 0.1.0")]
+    pairs += [("iwrkd-multi", other) for other in ("release 0.1.0", "stanza-default")]
+    lines = ([own, NAMES[other], *(ratio(own, other, run) for run in _COLUMNS.values())] for own, other in pairs)
+    return table(["speed of", "over that of", *_COLUMNS], lines)
+
+
+def raw_scaling() -> str:
+    tenfold = (
+        figure_of("iwrkd-small", 2, "tenfold", column) / figure_of("iwrkd-small", 2, "ewt", column)
+        for column in ("seconds", "peak_megabytes")
+    )
+    two = speed("iwrkd-small", 2, "ewt", started=True) / (2 * speed("iwrkd-small", 1, "ewt", started=True))
+    titles = (
+        "Time for ten times the input",
+        "Memory for ten times the input",
+        "Speed on two cores, over twice that on one",
+    )
+    lines = ([title, f"{ratio:.2f}"] for title, ratio in zip(titles, (*tenfold, two), strict=True))
+    return table(["`iwrkd-small` on EWT", "ratio"], lines)
 
 
 def draw_speed(path: Path) -> None:

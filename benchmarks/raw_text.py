@@ -1,12 +1,14 @@
-"""Scores the default model from running text, on whole test files: python benchmarks/raw_text.py [TREEBANK ...]
+"""Scores a bundled model from running text, on whole test files.
 
 The text is the file's own, with a blank line where a paragraph or a document starts. `iwrkd parse` gets no --language.
 The scores are the official scorer's F1, and `errors` are those that the official validator finds up to level 3; both
-come with `pip install udtools`. Writes `model_cards/results/raw-text.csv`, and goes on from what that file has.
+come with `pip install udtools`. Writes `model_cards/results/raw-text.csv`, or for `iwrkd-small`
+`raw-text-small.csv`, and goes on from what that file has.
 """
 
 from __future__ import annotations
 
+import argparse
 import re
 import subprocess
 import sys
@@ -14,7 +16,7 @@ import tempfile
 from pathlib import Path
 
 from accuracy_tables import treebanks
-from languages import TWELVE, add_result, read_results
+from languages import SUFFIXES, TWELVE, add_result, read_results
 from running_text import running_text
 from unseen_languages import unseen
 
@@ -35,12 +37,12 @@ def validator_errors(path: Path) -> list[str]:
     return lines or [done.stderr] * bool(done.returncode)
 
 
-def measure(name: str, folder: Path) -> dict[str, object]:
+def measure(model: str, name: str, folder: Path) -> dict[str, object]:
     sentences = read_split(name, wanted=["test"]).sentences
     gold, text, parsed = folder / "gold.conllu", folder / "test.txt", folder / "parsed.conllu"
     gold.write_text("".join(sentence.to_conllu() for sentence in sentences), encoding="utf-8")
     text.write_text(running_text(name, sentences), encoding="utf-8")
-    if iwrkd(["parse", str(text), "--format", "text", "--output", str(parsed)]):
+    if iwrkd(["parse", str(text), "--model", model, "--format", "text", "--output", str(parsed)]):
         raise SystemExit(1)
     scored = official("udeval", "--verbose", gold, parsed)
     scored.check_returncode()
@@ -57,7 +59,12 @@ def usual_treebanks() -> list[str]:
 
 
 if __name__ == "__main__":
-    for treebank in sys.argv[1:] or usual_treebanks():
-        if treebank not in {row["treebank"] for row in read_results("raw-text.csv")}:
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("treebanks", nargs="*")
+    arguments.add_argument("--model", choices=SUFFIXES, default="iwrkd-multi")
+    options = arguments.parse_args()
+    results = f"raw-text{SUFFIXES[options.model]}.csv"
+    for treebank in options.treebanks or usual_treebanks():
+        if treebank not in {row["treebank"] for row in read_results(results)}:
             with tempfile.TemporaryDirectory() as scratch:
-                add_result("raw-text.csv", measure(treebank, Path(scratch)))
+                add_result(results, measure(options.model, treebank, Path(scratch)))

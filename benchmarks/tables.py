@@ -11,18 +11,18 @@ import accuracy_tables
 import speed_tables
 from correcting_report import correcting, draw_correcting
 from languages import RESULTS
-from raw_speed_report import draw_speed, raw_ratios, raw_speed
+from raw_speed_report import draw_speed, raw_ratios, raw_scaling, raw_speed
 
 from modeling_iwrkd.experiments.report import sections, write_report
 
 DOCS = RESULTS.parent.parent / "docs"
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
 
-_ACCURACY = "headline raw_text published accuracy unseen curve confidence adaptation recipes".split()
+_ACCURACY = "headline raw_text published accuracy small unseen curve confidence adaptation recipes".split()
 TABLES: dict[str, Callable[[], str]] = (
     {name: getattr(accuracy_tables, name) for name in _ACCURACY}
     | {name: getattr(speed_tables, name) for name in ("speed", "ratios", "profile", "quantisation")}
-    | {"correcting": correcting, "raw_speed": raw_speed, "raw_ratios": raw_ratios}
+    | {"correcting": correcting, "raw_speed": raw_speed, "raw_ratios": raw_ratios, "raw_scaling": raw_scaling}
 )
 
 

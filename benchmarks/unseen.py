@@ -1,19 +1,20 @@
-"""LAS on ten languages that the encoder never saw, by what the user gives: python benchmarks/unseen.py [CODE ...]
+"""LAS on ten languages that the encoder never saw, by what the user gives.
 
 The input is gold words. The list, the text and the trees come from a language's pool, and the score is on its test
 file. `udpipe` is UDPipe 1 with its default settings, trained on the same trees and tagging for itself. `sure` counts
 the arcs with a confidence of 0.9 or more, and `sure_right` those of them that are right.
 
-Writes `model_cards/results/unseen.csv`, and goes on from what that file has.
+Writes `model_cards/results/unseen.csv`, and goes on from what that file has. `iwrkd-small` gets three of the runs, in
+`unseen-small.csv`.
 """
 
 from __future__ import annotations
 
-import sys
+import argparse
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from languages import add_result, encoded_trees, measured, read_results
+from languages import SUFFIXES, add_result, encoded_trees, measured, read_results
 from udpipe_baseline import udpipe_trees
 from unseen_languages import adapted, random_trees, twin, unseen, word_list
 
@@ -23,6 +24,7 @@ from modeling_iwrkd.training.prediction import parse_rows, untagged
 from modeling_iwrkd.training.sampling import Row
 
 TREE_WORDS = (600, 200, 2000, 5000)
+SMALL_RUNS = (("nothing", 0), ("list", 0), ("list and text", 600))
 
 Run = Callable[[], list[Tree]]
 
@@ -47,16 +49,20 @@ def runs(model: Parser, pool: Sequence[Row], test: Sequence[Row]) -> dict[tuple[
     return found
 
 
-def main(codes: Sequence[str]) -> None:
-    model, languages = load_parser(), unseen()
+def main(name: str, codes: Sequence[str]) -> None:
+    model, languages, results = load_parser(name), unseen(), f"unseen{SUFFIXES[name]}.csv"
     data = {code: [encoded_trees(model, languages[code][part]).rows for part in ("pool", "test")] for code in codes}
     jobs = {code: runs(model, *data[code]) for code in codes}
-    for given, size in jobs[codes[0]]:
-        done = {(row["language"], row["given"], row["tree_words"]) for row in read_results("unseen.csv")}
+    for given, size in SMALL_RUNS if name == "iwrkd-small" else jobs[codes[0]]:
+        done = {(row["language"], row["given"], row["tree_words"]) for row in read_results(results)}
         for code in (code for code in codes if (code, given, str(size)) not in done):
             scores = measured(data[code][1], jobs[code][given, size]())
-            add_result("unseen.csv", {"language": code, "given": given, "tree_words": size} | scores)
+            add_result(results, {"language": code, "given": given, "tree_words": size} | scores)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or list(unseen()))
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("codes", nargs="*")
+    arguments.add_argument("--model", choices=SUFFIXES, default="iwrkd-multi")
+    options = arguments.parse_args()
+    main(options.model, options.codes or list(unseen()))

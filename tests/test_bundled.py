@@ -24,7 +24,8 @@ def sample_las(model, path, sentences):
 
 
 @pytest.mark.parametrize(
-    ("name", "treebank"), [("iwrkd-en", "en_ewt"), ("iwrkd-multi", "en_ewt"), ("iwrkd-multi", "fi_tdt")]
+    ("name", "treebank"),
+    [("iwrkd-en", "en_ewt"), ("iwrkd-multi", "en_ewt"), ("iwrkd-multi", "fi_tdt"), ("iwrkd-small", "en_ewt")],
 )
 def test_a_model_that_lost_five_points_would_be_noticed(bundled, ud, name, treebank):
     with (ROOT / "model_cards" / "results" / f"{name}.csv").open(encoding="utf-8") as file:

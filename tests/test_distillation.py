@@ -7,17 +7,19 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 from toy import toy_rows
+from transformers import AutoModel
 
 from modeling_iwrkd import IWRKDError, load_parser
 from modeling_iwrkd.cli.main import main
 from modeling_iwrkd.training.prediction import score_rows
+from modeling_iwrkd.training.pruning import narrow_feedforward
 
 WORDS = [row["words"] for row in toy_rows(12, seed=5)]
 
 
 def arguments(rich, rich_treebank, encoder, steps):
     settings = [f"distil_from={rich}", f"encoder={encoder}", "encoder_layers=1", f"max_steps={steps}", "epochs=9"]
-    settings += ["learning_rate=1e-2", "encoder_learning_rate=3e-3"]
+    settings += ["learning_rate=1e-2", "encoder_learning_rate=3e-3", "feedforward_size=24"]
     data = ["--train", str(rich_treebank), "--dev", str(rich_treebank), "--profile", "smoke", "--recipe", "distilled"]
     return ["train", *data, *(f"--set={setting}" for setting in settings)]
 
@@ -45,6 +47,27 @@ def test_the_checkpoint_has_the_trained_layers_and_no_embeddings(small, encoder_
     assert not any("embeddings" in name or "large_vectors" in name for name in stored)
     assert not stored[f"encoder.{key}"].equal(pretrained[key])
     assert load_parser(small).encoder.state_dict()[key].equal(stored[f"encoder.{key}"])
+
+
+def test_the_students_layers_are_narrowed_and_so_are_no_start_for_another_run(
+    small, iwrkd, toy, encoder_folder, tmp_path
+):
+    assert load_file(small / "model.safetensors")["encoder.encoder.layer.0.output.dense.weight"].shape[1] == 24
+    settings = f"--set=start_from={small}", f"--set=encoder={encoder_folder}", "--set=encoder_layers=1"
+    done = iwrkd("train", *toy.arguments, *settings, "--output", tmp_path / "model")
+    assert done.status == 1 and "has narrowed layers" in done.err
+
+
+def test_narrowing_drops_idle_units_and_changes_no_vector(encoder_folder):
+    encoder, ids = AutoModel.from_pretrained(encoder_folder).eval(), torch.randint(5, 30, (40, 12))
+    with torch.no_grad():
+        for layer in encoder.encoder.layer:
+            layer.output.dense.weight[:, 8:] = 0
+            layer.output.dense.weight *= 50
+        before = encoder(ids).last_hidden_state
+        narrow_feedforward(encoder, 8, lambda: encoder(ids))
+        assert encoder.encoder.layer[0].intermediate.dense.out_features == encoder.config.intermediate_size == 8
+        assert torch.allclose(encoder(ids).last_hidden_state, before, atol=0.02)
 
 
 def test_the_student_is_the_same_saved_again_exported_and_in_onnx(small, iwrkd, tmp_path):

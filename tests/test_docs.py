@@ -30,7 +30,7 @@ def test_the_committed_report_is_what_the_command_makes(iwrkd, tmp_path):
     assert quoted and all(table in made for table in quoted)
 
 
-@pytest.mark.parametrize("name", ["iwrkd-en", "iwrkd-multi"])
+@pytest.mark.parametrize("name", ["iwrkd-en", "iwrkd-multi", "iwrkd-small"])
 def test_a_bundled_models_card_is_that_of_its_checkpoint(name):
     config = IWRKDConfig.from_pretrained(ROOT / "modeling_iwrkd" / "checkpoints" / name)
     assert (ROOT / "model_cards" / f"{name}.md").read_text(encoding="utf-8") == model_card(config, name=name)
