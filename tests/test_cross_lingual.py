@@ -186,7 +186,8 @@ def test_a_new_setting_renames_no_stored_source_parser_until_it_is_changed(monke
 
 
 @pytest.mark.parametrize(
-    ("name", "like"), [("cpu", "cpu"), ("weights-frozen", "cpu"), ("weights-finetuned", "cpu-finetuned")]
+    ("name", "like"),
+    [("cpu", "cpu"), ("cpu-control", "cpu"), ("weights-frozen", "cpu"), ("weights-finetuned", "cpu-finetuned")],
 )
 def test_the_control_and_the_variants_differ_from_iwr_kd_in_the_order_weight_alone(name, like):
     part, plain = Subgrid.named(name, {}), Subgrid.named(like, {})
