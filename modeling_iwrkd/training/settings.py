@@ -132,10 +132,13 @@ def settings_for(recipe: str, profile: str, overrides: Mapping[str, Any] | None 
     settings = Settings(recipe=recipe, profile=profile, model=model, **values)
     if bool(settings.distil_from) != (recipe == "distilled"):
         raise IWRKDError("distil_from names the large parser of --recipe distilled, and neither goes without the other")
-    if model.get("feedforward_size") and (
-        recipe != "distilled" or model["encoder_training"] != "full" or model.get("trained_layers")
-    ):
-        raise IWRKDError("feedforward_size is for --recipe distilled, with all of the encoder's layers trained in full")
+    can_narrow = recipe == "distilled" and model["encoder_training"] == "full" and not model.get("trained_layers")
+    if model.get("feedforward_size") and not can_narrow:
+        if "feedforward_size" in (overrides or {}):
+            raise IWRKDError(
+                "feedforward_size is for --recipe distilled, with all the encoder's layers trained in full"
+            )
+        model["feedforward_size"] = 0
     if settings.order_labels != "none" and not model["order_size"]:
         raise IWRKDError("order_labels needs an order scorer; set order_size above 0")
     if settings.has_teacher and settings.reordering == "gold":
