@@ -68,4 +68,4 @@ class FeatureSets:
 
 
 def _endings(form: str) -> set[str]:
-    return {"", form[-1:], form[-2:], form[-_LONGEST_ENDING:]}
+    return {"", *(form[-size:] for size in range(1, _LONGEST_ENDING + 1))}

@@ -57,10 +57,8 @@ class PartialUnigram:
             self._ids, self._scores, always = stored["ids"], stored["scores"], stored["always"].tolist()
         self._tokenizer, self._lock = Tokenizer.from_buffer(frame), threading.Lock()
         model = json.loads(frame)["model"]
-        self._unknown, self._always = (
-            model["unk_id"],
-            dict(zip(always, (piece for piece, _ in model["vocab"]), strict=True)),
-        )
+        self._unknown = model["unk_id"]
+        self._always = dict(zip(always, (piece for piece, _ in model["vocab"]), strict=True))
         self._added = {always[own]: token for own, token in self._tokenizer.get_added_tokens_decoder().items()}
 
     def encode_batch(self, texts: Sequence[str], *, add_special_tokens: bool) -> list[Encoded]:
