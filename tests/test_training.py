@@ -13,6 +13,8 @@ from toy import toy_rows, write_conllu
 
 from modeling_iwrkd import IWRKDConfig, load_parser
 from modeling_iwrkd.training import trainer
+from modeling_iwrkd.training.corpus import read_trees
+from modeling_iwrkd.training.fitting import Fitting
 from modeling_iwrkd.training.settings import TABLE, settings_for
 from modeling_iwrkd.training.vector_cache import VectorCache
 
@@ -115,6 +117,21 @@ def test_the_best_checkpoint_by_dev_las_is_kept(iwrkd, toy, tmp_path, monkeypatc
     along = [float(score) for score in re.findall(r"LAS ([\d.]+)", done.err)]
     assert along[-1] < max(along)
     assert float(done.out.split()[-1]) == max(along)
+
+
+@pytest.mark.slow
+def test_the_plateau_schedule_stops_when_dev_stalls_and_stays_stopped(toy, new_parser, tmp_path):
+    source, dev = (read_trees(str(path), wanted=[]) for path in (toy.train, toy.dev))
+    settings = settings_for("direct", "smoke", {"schedule": "plateau", "epochs": 90, "save_steps": 10})
+    fitting = Fitting([source], dev.rows, settings, seed=0, scratch=tmp_path, work=True, cache=None)
+    first, again = new_parser(), new_parser()
+    curve = fitting.fit_source(first)
+    scores = list(curve.values())
+    assert 4 < len(scores) < 100 and scores[0] < scores[-4] >= max(scores) - 0.1
+    last = tmp_path / "source" / f"checkpoint-{max(curve)}"
+    assert torch.load(last / "optimizer.pt")["param_groups"][0]["lr"] <= settings.learning_rate / 8
+    assert fitting.fit_source(again) == curve
+    torch.testing.assert_close(first.state_dict(), again.state_dict())
 
 
 KILLED_RUN = """

@@ -50,10 +50,10 @@ class Fitting:
         self.sources, self.dev, self.settings, self.seed = sources, dev, settings, seed
         self.scratch, self.work, self.cache = scratch, work, cache
 
-    def fit_source(self, model: Any) -> None:
-        """Trains `model` on the source alone."""
+    def fit_source(self, model: Any) -> dict[int, float]:
+        """Trains `model` on the source alone, and gives its dev LAS by step."""
         pools = source_only_pools(self.sources, self.settings)
-        self._run(model, self._whole_stage("source parser", pools, "source"), self.seed)
+        return self._run(model, self._whole_stage("source parser", pools, "source"), self.seed)
 
     def fit_student(self, model: Any, target: Sequence[Row] | None, fresh: Callable[[], Any]) -> tuple[Any, Any]:
         """The student of the source parser `model`, and its last teacher if it has one.
@@ -97,10 +97,10 @@ class Fitting:
             save_steps=max(epoch, settings.epochs * epoch // 100),
         )
 
-    def _run(self, model: Any, stage: Stage, seed: int) -> None:
+    def _run(self, model: Any, stage: Stage, seed: int) -> dict[int, float]:
         if self.settings.moves == "words":
             stage = replace(stage, pools=[part for pool in stage.pools for part in self._explicit(pool, seed)])
-        run_stage(model, stage, self.settings, seed=seed, scratch=self.scratch)
+        return run_stage(model, stage, self.settings, seed=seed, scratch=self.scratch)
 
     def _explicit(self, pool: Pool, seed: int) -> list[Pool]:
         """The natural sentences, and one copy of each whose words have moved, which the encoder reads as it stands."""

@@ -20,7 +20,7 @@ _CHOICES = CHOICES | {
     "reordering": ("none", "random", "teacher", "gold"),
     "moves": ("vectors", "words"),
     "teacher_arcs": ("parser", "random", "heuristic"),
-    "schedule": ("constant", "linear"),
+    "schedule": ("constant", "linear", "plateau"),
     "optimizer": ("adam", "adamw"),
     "student_start": ("source", "scratch"),
 }

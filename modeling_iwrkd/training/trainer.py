@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from accelerate import PartialState
 from tqdm.auto import tqdm
-from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
+from transformers import PrinterCallback, Trainer, TrainerCallback, TrainerState, TrainingArguments
 
 from ..data.collation import ParserCollator
 from ..evaluation.trainer_metrics import attachment_metrics
@@ -20,6 +20,7 @@ from ..model.devices import is_out_of_memory
 from ..model.errors import InputError, IWRKDError
 from ..model.storage import checked_tensors
 from .guards import DivergenceGuard, check_resumable
+from .plateau import HALVING, StopOnPlateau, dev_scores, has_stalled
 from .sampling import BatchPlan, Pool, Row
 from .settings import Settings
 
@@ -69,21 +70,25 @@ class Stage:
     save_steps: int = 0
 
 
-def run_stage(model: Any, stage: Stage, settings: Settings, *, seed: int, scratch: Path) -> None:
-    """Trains `model` in place. A stage that has ended before only loads its result."""
+def run_stage(model: Any, stage: Stage, settings: Settings, *, seed: int, scratch: Path) -> dict[int, float]:
+    """Trains `model` in place, and gives its dev LAS by step. A stage that has ended before only loads its result."""
     processes = process_state().num_processes
     # The batch size is that of all processes together, so a run means the same on any number of them.
     own_batch = -(-settings.batch_size // processes)
     precision = training_precision(settings)
     interval = min(settings.save_steps or stage.save_steps or stage.steps, stage.steps)
+    follows_dev = bool(stage.dev) and stage.keeps_best
+    schedule = "linear" if settings.schedule == "plateau" and not follows_dev else settings.schedule
+    stops_early = schedule == "plateau"
     arguments = TrainingArguments(
         output_dir=str(stage.folder or scratch),
         max_steps=stage.steps,
         per_device_train_batch_size=own_batch,
         per_device_eval_batch_size=own_batch,
         train_sampling_strategy="sequential",
-        lr_scheduler_type=settings.schedule,
-        warmup_steps=min(100, stage.steps // 10) if settings.schedule == "linear" else 0,
+        lr_scheduler_type="reduce_lr_on_plateau" if stops_early else schedule,
+        lr_scheduler_kwargs=dict(HALVING) if stops_early else {},
+        warmup_steps=min(100, stage.steps // 10) if schedule == "linear" else 0,
         max_grad_norm=settings.max_gradient_norm,
         bf16=precision == torch.bfloat16,
         fp16=precision == torch.float16,
@@ -92,7 +97,7 @@ def run_stage(model: Any, stage: Stage, settings: Settings, *, seed: int, scratc
         eval_steps=interval,
         save_strategy="steps" if stage.folder else "no",
         save_steps=interval,
-        metric_for_best_model="las" if stage.dev and stage.keeps_best else None,
+        metric_for_best_model="las" if follows_dev else None,
         logging_steps=max(1, min(50, interval // 2)),
         logging_nan_inf_filter=False,
         seed=seed,
@@ -117,14 +122,16 @@ def run_stage(model: Any, stage: Stage, settings: Settings, *, seed: int, scratc
             _Progress(stage.name),
             _WholeCheckpoints(),
             DivergenceGuard(stage.name, stage.learning_rate, scaled=arguments.fp16),
+            *[StopOnPlateau()] * stops_early,
         ],
     )
     trainer.remove_callback(PrinterCallback)
     checkpoint = _last_checkpoint(stage.folder)
     if checkpoint is not None:
         check_resumable(checkpoint)
-    if checkpoint is not None and _step(checkpoint) >= stage.steps:
-        trainer.state = trainer.state.load_from_json(str(checkpoint / "trainer_state.json"))
+    before = TrainerState.load_from_json(str(checkpoint / "trainer_state.json")) if checkpoint else TrainerState()
+    if checkpoint is not None and (before.global_step >= stage.steps or (stops_early and has_stalled(before))):
+        trainer.state = before
     else:
         if checkpoint is not None:
             logger.info("%s: resuming after step %d", stage.name, _step(checkpoint))
@@ -143,6 +150,7 @@ def run_stage(model: Any, stage: Stage, settings: Settings, *, seed: int, scratc
         kept = stage.folder / f"checkpoint-{trainer.state.best_global_step or stage.steps}"
         model.load_state_dict(checked_tensors(kept), strict=False)
     model.eval()
+    return dev_scores(trainer.state)
 
 
 def _optimizer(model: Any, settings: Settings, learning_rate: float) -> torch.optim.Optimizer:

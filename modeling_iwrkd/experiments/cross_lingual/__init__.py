@@ -8,5 +8,6 @@ SCORES = Table(
     numbers=("seed", "uas", "las", "sentences", "block_words", "block_right"),
 )
 ORDERS = Table("cross-lingual-order", key=("profile", "predictor", "language", "seed"), numbers=("left_shares",))
+CURVES = Table("cross-lingual-dev", key=("profile", "recipe", "seed"), numbers=("steps", "dev_las"))
 
 FIGURE_5_LANGUAGES = ("no", "sv", "da", "zh", "ko", "ja")

@@ -22,7 +22,7 @@ from ...training.trainer import training_precision
 from ..grid import WORK, Choice, Job
 from ..languages import LANGUAGES
 from ..results import Record, Table
-from . import FIGURE_5_LANGUAGES, ORDERS, SCORES
+from . import CURVES, FIGURE_5_LANGUAGES, ORDERS, SCORES
 from .records import implied, recorded
 from .resources import Resources, reads_vectors
 from .silver import UserTags, silver_rows
@@ -111,6 +111,11 @@ def _run(resources: Resources, tags: UserTags, cells: list[Record], scratch: Pat
         rights |= {"student": student_right_probabilities(model, sample)}
         orders = {name: _shares(sample, found) for name, found in {"source": None, **rights}.items()}
 
+    curves = {}
+    if curve := resources.source_curve(source_settings, seed):
+        points = {"steps": " ".join(curve), "dev_las": " ".join(f"{las:.2f}" for las in curve.values())}
+        curves[CURVES] = [{"profile": part.name, "recipe": source_settings.recipe, "seed": seed} | points]
+
     for cell in cells:
         gold = tests[cell["language"]]
         rows = resources.rows(part.test(cell["language"]), "trees", vectors=reads_vectors(settings))
@@ -122,7 +127,7 @@ def _run(resources: Resources, tags: UserTags, cells: list[Record], scratch: Pat
         words = (word for row in gold.rows for word in row["words"])
         order_rows = [place | {"left_shares": _shares(gold.rows), "mattr": richness(words).mattr}]
         order_rows += [place | {"predictor": name, "seed": seed, "left_shares": row} for name, row in orders.items()]
-        yield {ORDERS: order_rows, SCORES: [cell | scores | about]}
+        yield curves | {ORDERS: order_rows, SCORES: [cell | scores | about]}
 
 
 def _scores(gold: Sequence[Row], system: Sequence[Row]) -> Record:

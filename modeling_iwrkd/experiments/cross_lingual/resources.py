@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
+from safetensors import safe_open
 from safetensors.torch import load_file, save
 from torch import Tensor
 
@@ -60,18 +62,27 @@ class Resources:
         return Fitting([source], dev, settings, seed=seed, scratch=scratch, work=bool(dev), cache=self._cache())
 
     def source_tensors(self, settings: Settings, seed: int) -> dict[str, Tensor]:
-        """The trained tensors of a source parser. The first process to want them trains it, and the others wait."""
+        """The trained tensors of a source parser."""
+        return load_file(self._source_file(settings, seed))
+
+    def source_curve(self, settings: Settings, seed: int) -> dict[str, float]:
+        """Its dev LAS by training step, which is empty for a part without dev trees."""
+        with safe_open(self._source_file(settings, seed), "pt") as file:
+            return dict(json.loads((file.metadata() or {}).get("dev_las", "{}")))
+
+    def _source_file(self, settings: Settings, seed: int) -> Path:
+        """The first process to want it trains the parser, and the others wait."""
         identity = digest_of([recorded(settings), self.corpus(self.part.source, "trees").record["sha256"]])
         path = self.work / "sources" / f"{settings.recipe}-{seed}-{identity}.safetensors"
         with lock(path):
             if not path.exists():
                 model, scratch = self.new_parser(settings, seed), path.with_suffix("")
-                self.fitting(self.source(settings), settings, seed=seed, scratch=scratch).fit_source(model)
+                curve = self.fitting(self.source(settings), settings, seed=seed, scratch=scratch).fit_source(model)
                 trained = {name: w.detach().cpu().clone() for name, w in model.named_parameters() if w.requires_grad}
                 with whole_file(path) as file:
-                    file.write(save(trained))
+                    file.write(save(trained, {"dev_las": json.dumps(curve)}))
                 shutil.rmtree(scratch, ignore_errors=True)
-        return load_file(path)
+        return path
 
     def _source(self, vectors: bool, subtypes: bool) -> Corpus:
         corpus = (self._encoded if vectors else self.corpus)(self.part.source, "trees")
