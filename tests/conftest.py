@@ -32,8 +32,8 @@ SLOW_FIXTURES = {"bundled", "ud", "grid"}
 
 SLOW_TESTS = """
     test_cross_lingual.py::test_the_weights_profile_*  test_positional_study.py::test_the_smoke_grids_*
-    test_positional_study.py::test_the_paper_profile_reads_*
-    test_docs.py::test_the_committed_report_*  test_adaptation.py::test_the_guides_*
+    test_positional_study.py::test_the_paper_profile_reads_*  test_cross_lingual.py::test_a_part_with_dev_*
+    test_docs.py::test_the_committed_report_*  test_examples.py::*
     test_limits_and_output.py::test_a_sentence_of_1000_*  test_limits_and_output.py::test_a_line_of_100_mb_*
     test_limits_and_output.py::test_training_on_a_full_disk_*  test_limits_and_output.py::test_an_interrupted_run_*
     test_onnx.py::test_a_model_on_the_hub_*  test_scale.py::test_only_a_few_chunks_*  test_scale.py::test_workers_*

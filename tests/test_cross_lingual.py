@@ -13,7 +13,7 @@ from support import COMMAND, ROOT, run_process
 from toy import toy_rows, write_conllu
 
 from modeling_iwrkd import IWRKDConfig
-from modeling_iwrkd.experiments.cross_lingual import SCORES
+from modeling_iwrkd.experiments.cross_lingual import CURVES, SCORES
 from modeling_iwrkd.experiments.cross_lingual.outcomes import Outcomes
 from modeling_iwrkd.experiments.cross_lingual.records import recorded
 from modeling_iwrkd.experiments.cross_lingual.resources import Resources
@@ -220,6 +220,20 @@ def test_the_weights_profile_runs_and_is_reported(iwrkd, data, tmp_path, monkeyp
     done = iwrkd("experiment", "cross-lingual", "--profile", "weights-finetuned", "--data", data, "--output", tmp_path)
     assert done.status == 0, done.err
     assert iwrkd("report", tmp_path).out.count("− `no-order-loss` |") == 3
+
+
+def test_a_part_with_dev_trees_stops_on_a_plateau_and_reports_its_curve(iwrkd, data, tmp_path, monkeypatch):
+    small = {"training": "smoke", "settings": {"schedule": "plateau", "epochs": 50, "student_start": "scratch"}}
+    monkeypatch.setitem(GRID["parts"], "cpu-converged", GRID["parts"]["cpu-converged"] | small)
+    chosen = "--profile", "cpu-converged", "--languages", "en", "--data", data
+    done = iwrkd("experiment", "cross-lingual", *chosen, "--output", tmp_path)
+    assert done.status == 0, done.err
+    (row,) = CURVES.read(tmp_path)
+    scores = [float(las) for las in row["dev_las"].split()]
+    assert 3 < len(scores) < 50 and scores[0] < max(scores)
+    line = rf"`self-attention` \| 0 \| {len(scores)} \| {scores[0]:.1f} \(step \d+\) \| {max(scores):.1f} "
+    assert re.search(line, iwrkd("report", tmp_path).out)
+    assert (tmp_path / "report" / "cpu-converged-dev.png").exists()
 
 
 def test_the_report_gives_iwr_kd_minus_its_control_with_a_confidence_interval(iwrkd, tmp_path):

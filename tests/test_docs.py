@@ -41,20 +41,6 @@ def test_a_bundled_models_card_is_that_of_its_checkpoint(name):
     assert scored and not learned & scored
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/parsing.md", "docs/architecture.md"])
-def test_the_python_examples_run_as_written(bundled, page, monkeypatch):
-    monkeypatch.chdir(ROOT)
-    for example in re.findall(r"(?s)```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8")):
-        exec(example, {})
-
-
-def test_the_readmes_first_command_prints_what_it_shows(bundled, iwrkd, tmp_path):
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    text, flags, shown = re.search(r'(?s)\$ echo "(.*?)" \| iwrkd parse(.*?)\n(.*?)```', readme).groups()
-    (tmp_path / "in").write_text(text, encoding="utf-8")
-    assert iwrkd("parse", tmp_path / "in", *flags.split(), "--backend", "torch").out == shown + "\n"
-
-
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files(page):
     for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
+from matplotlib.figure import Figure
+
+from ...analysis.plots import new_figure
 from ..markdown import Section, table, with_spread
-from . import FIGURE_5_LANGUAGES, SCORES, paper
+from ..results import Record
+from . import CURVES, FIGURE_5_LANGUAGES, SCORES, paper
 from .order_report import order_sections
 from .outcomes import Outcomes
 
@@ -35,6 +40,9 @@ def sections(folder: Path) -> Iterator[Section]:
             yield Section(f"{name}-order-loss", f"The order loss against its control, in LAS ({name})", text)
         if text := _table_2(found, profiles.get(_FROZEN_TWINS.get(name, ""))):
             yield Section(f"{name}-table-2", f"Table 2, ablations ({name})", text)
+        if curves := [row for row in CURVES.read(folder) if row["profile"] == name]:
+            title = f"The source parser on English dev ({name})"
+            yield Section(f"{name}-dev", title, _dev_table(curves), partial(_dev_figure, curves))
         yield from order_sections(found)
 
 
@@ -115,3 +123,25 @@ def _table_2(found: Outcomes, frozen: Outcomes | None) -> str:
     ]
     note = f"Ours are means over {', '.join(languages)}, with {len(seeds)} seed(s).\n\n"
     return note + table(["", "UAS", "LAS", "paper, UAS/LAS over 31 languages"], rows)
+
+
+def _curve(row: Record) -> dict[int, float]:
+    return dict(zip(map(int, row["steps"].split()), map(float, row["dev_las"].split()), strict=False))
+
+
+def _dev_table(rows: Sequence[Record]) -> str:
+    lines = []
+    for row in rows:
+        curve = _curve(row)
+        steps = min(curve), max(curve, key=curve.__getitem__), max(curve)
+        lines.append([f"`{row['recipe']}`", row["seed"], len(curve), *(f"{curve[s]:.1f} (step {s:,})" for s in steps)])
+    return table(["", "seed", "times scored", "first LAS", "best LAS", "last LAS"], lines)
+
+
+def _dev_figure(rows: Sequence[Record]) -> Figure:
+    figure, (axes,) = new_figure(6, 3.8)
+    for row in rows:
+        axes.plot(*zip(*_curve(row).items(), strict=True), marker=".", label=f"{row['recipe']}, seed {row['seed']}")
+    axes.set(xlabel="training step", ylabel="LAS on English dev")
+    axes.legend()
+    return figure
