@@ -1,21 +1,24 @@
 import csv
 import random
+import shutil
 from contextlib import nullcontext
+from pathlib import Path
 
 import pytest
 import torch
 from datasets import ClassLabel, Dataset, Features, List, Value
 from toy import toy_rows, write_conllu
-from transformers import AutoTokenizer
+from transformers import AutoModel, AutoTokenizer
 
 from modeling_iwrkd import IWRKDError
 from modeling_iwrkd.experiments.grid import Choice
-from modeling_iwrkd.experiments.positional import RATIOS, SCORES, glue
+from modeling_iwrkd.experiments.positional import RATIOS, SCORES, classifiers, glue
 from modeling_iwrkd.experiments.positional.classifiers import trained_classifier, trained_tagger
 from modeling_iwrkd.experiments.positional.glue_data import glue_data
 from modeling_iwrkd.experiments.positional.metrics import tag_f1
 from modeling_iwrkd.experiments.positional.setups import GRID, setup_of
 from modeling_iwrkd.experiments.positional.speedups import only_seen_subwords
+from modeling_iwrkd.experiments.positional.swapped_pairs import swapped_pairs
 from modeling_iwrkd.experiments.positional.task_data import task_data
 from modeling_iwrkd.training.tiny_encoder import tiny_encoder
 
@@ -52,7 +55,8 @@ def data(tmp_path, monkeypatch):
             "sentence1\tsentence2\tscore",
             *(f"{p}\t{n % 5}" for n, p in enumerate(pairs)),
         ]
-    files |= {f"flores/{s}/{code}.{s}": TEXTS for s in ("dev", "devtest") for code in ("eng_Latn", "fin_Latn")}
+    texts_of = "eng_Latn", "fin_Latn", "fra_Latn"
+    files |= {f"flores/{s}/{code}.{s}": TEXTS for s in ("dev", "devtest") for code in texts_of}
     folder = tmp_path / "data"
     for name, lines in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -116,6 +120,40 @@ def test_without_positions_a_pair_keeps_its_two_sides_though_the_tokenizer_marks
     setup = setup_of(GRID["defaults"] | GRID["parts"]["smoke"] | changes, "en")
     pairs = [{"texts": ["aaaa", "b"], "label": 0}, {"texts": ["b", "aaaa"], "label": 1}] * 4
     assert trained_classifier(pairs, setup, positions="zeroed", seed=0, scratch=tmp_path)(pairs) == [0, 1] * 4
+
+
+@pytest.mark.parametrize("short", [True, False])
+def test_a_made_pair_is_a_paraphrase_unless_just_one_text_has_a_swap(short):
+    plain = "Anna sold the red car to Boris in 1990 and 1995"
+    made = swapped_pairs([{"texts": [plain, plain], "label": 1}], 200, short=short, seed=0)
+    assert len(made) == 200 and 70 < sum(pair["label"] for pair in made) < 130
+    assert all(pair["label"] == (len(set(pair["texts"])) == 1) for pair in made)
+    swapped = "Boris sold the red car to Anna in 1990 and 1995"
+    assert all(text in plain or text in swapped for pair in made for text in pair["texts"])
+    assert any(pair["label"] and pair["texts"][0] not in plain for pair in made)
+    with pytest.raises(IWRKDError, match="too few training pairs have two words to swap"):
+        swapped_pairs([{"texts": ["a b", "a b"], "label": 1}], 1, short=short, seed=0)
+
+
+def test_every_language_goes_on_from_one_english_model_that_saw_no_scored_pair(iwrkd, data, tmp_path, monkeypatch):
+    shutil.copy(data / "pawsx" / "dev-en.tsv", data / "pawsx" / "dev-fr.tsv")
+    monkeypatch.setitem(GRID["parts"]["smoke"], "pawsx", {"languages": "en fr", "short_pairs": 8, "english_epochs": 2})
+    train, trained = classifiers._trained_on_texts, []
+
+    def recording(model, tokenizer, examples, setup, **how):
+        trained.append((Path(setup.encoder).name.partition("-")[0], examples))
+        return train(model, tokenizer, examples, setup, **how)
+
+    monkeypatch.setattr(classifiers, "_trained_on_texts", recording)
+    done = iwrkd("experiment", "positional-encoding", "--profile", "smoke", "--tasks", "pawsx", "--output", tmp_path)
+    assert done.status == 0, done.err
+    english = [("tiny", 8), ("tiny", 60)]
+    expected = [*english, ("kept", 30), *english, ("zeroed", 30), ("kept", 30), ("zeroed", 30)]
+    assert [(start, len(examples)) for start, examples in trained] == expected
+    scored = {text for pair in task_data("pawsx", "fr", from_hub=False).test for text in pair["texts"]}
+    assert scored.isdisjoint(text for _, examples in trained for pair in examples for text in pair["texts"])
+    (zeroed,) = tmp_path.glob("work/english/zeroed-*/")
+    assert not AutoModel.from_pretrained(zeroed).embeddings.position_embeddings.weight.any()
 
 
 def test_entity_f1_counts_whole_entities():

@@ -35,9 +35,11 @@ def has_accelerator() -> bool:
 
 
 def training_precision(settings: Settings) -> torch.dtype:
+    return fastest_precision() if settings.mixed_precision else torch.float32
+
+
+def fastest_precision() -> torch.dtype:
     """bfloat16 where the hardware has it, on a CPU too; float16 on older GPUs; else float32."""
-    if not settings.mixed_precision:
-        return torch.float32
     if has_accelerator():
         return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
     is_native = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()

@@ -24,9 +24,10 @@ from transformers import (
 from ...model.encoding import SubwordSplitter
 from ...model.labels import IGNORED
 from ...model.positions import set_positions
+from ...model.storage import staged
 from ...model.word_encoder import fetching_encoder, quietly
 from ...training.tiny_encoder import TINY_ENCODER, tiny_encoder
-from ...training.trainer import has_accelerator
+from ...training.trainer import fastest_precision, has_accelerator
 from ..results import Record
 from .setups import Setup
 from .speedups import only_seen_subwords, stop_dropout
@@ -74,17 +75,49 @@ def trained_classifier(
     labels = [example["label"] for example in examples]
     outputs = 1 if isinstance(labels[0], float) else max(2, max(labels) + 1)
     model, tokenizer = _pretrained(AutoModelForSequenceClassification, setup, outputs, positions, seed)
+    trainer = _trained_on_texts(model, tokenizer, examples, setup, seed=seed, scratch=scratch)
 
-    def encoded(examples: Sequence[Record]) -> list[Record]:
-        columns = map(list, zip(*(example["texts"] for example in examples), strict=True))
-        batch = tokenizer(*columns, truncation=True, max_length=setup.max_length)
-        if "token_type_ids" not in batch and getattr(model.config, "type_vocab_size", 0) > 1:
-            batch["token_type_ids"] = [_segments(batch.sequence_ids(row)) for row in range(len(examples))]
-        return [dict(zip(batch, values, strict=True)) for values in zip(*batch.values(), strict=True)]
+    def answers(examples: Sequence[Record]) -> list[float]:
+        scores = _scores(trainer, _encoded(model, tokenizer, examples, setup))
+        return [(row[0] if outputs == 1 else row.argmax()).item() for row in scores]
 
-    rows = [row | {"label": label} for row, label in zip(encoded(examples), labels, strict=True)]
-    trainer = _trained(model, rows, DataCollatorWithPadding(tokenizer), setup, seed=seed, scratch=scratch)
-    return lambda examples: [(s[0] if outputs == 1 else s.argmax()).item() for s in _scores(trainer, encoded(examples))]
+    return answers
+
+
+def store_classifier(
+    stages: Sequence[Sequence[Record]], setup: Setup, folder: Path, *, positions: str, seed: int, scratch: Path
+) -> None:
+    """Trains one with the labels 0 and 1 on each stage's examples in turn, each with a schedule of its own."""
+    model, tokenizer = _pretrained(AutoModelForSequenceClassification, setup, 2, positions, seed)
+    for examples in stages:
+        _trained_on_texts(model, tokenizer, examples, setup, seed=seed, scratch=scratch)
+    with staged(folder) as stage, quietly():
+        model.save_pretrained(stage)
+        tokenizer.save_pretrained(stage)
+
+
+def _trained_on_texts(
+    model: PreTrainedModel,
+    tokenizer: PreTrainedTokenizerBase,
+    examples: Sequence[Record],
+    setup: Setup,
+    *,
+    seed: int,
+    scratch: Path,
+) -> Trainer:
+    inputs = _encoded(model, tokenizer, examples, setup)
+    rows = [row | {"label": example["label"]} for row, example in zip(inputs, examples, strict=True)]
+    return _trained(model, rows, DataCollatorWithPadding(tokenizer), setup, seed=seed, scratch=scratch)
+
+
+def _encoded(
+    model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, examples: Sequence[Record], setup: Setup
+) -> list[Record]:
+    columns = map(list, zip(*(example["texts"] for example in examples), strict=True))
+    batch = tokenizer(*columns, truncation=True, max_length=setup.max_length)
+    if "token_type_ids" not in batch and getattr(model.config, "type_vocab_size", 0) > 1:
+        batch["token_type_ids"] = [_segments(batch.sequence_ids(row)) for row in range(len(examples))]
+    return [dict(zip(batch, values, strict=True)) for values in zip(*batch.values(), strict=True)]
 
 
 def _segments(texts: Sequence[int | None]) -> list[int]:
@@ -128,6 +161,7 @@ def _trained(
     seed: int,
     scratch: Path,
 ) -> Trainer:
+    precision = fastest_precision() if setup.mixed_precision else torch.float32
     arguments = transformers.TrainingArguments(
         output_dir=str(scratch),
         num_train_epochs=setup.epochs,
@@ -136,6 +170,8 @@ def _trained(
         train_sampling_strategy="group_by_length",
         warmup_steps=setup.warmup_share,
         seed=seed,
+        bf16=precision == torch.bfloat16,
+        fp16=precision == torch.float16,
         use_cpu=not has_accelerator(),
         dataloader_pin_memory=has_accelerator(),
         save_strategy="no",

@@ -15,7 +15,7 @@ from .classifiers import trained_classifier
 from .glue_data import GLUE_TASKS, glue_data, scored_splits
 from .jobs import Found, provenance
 from .metrics import label_score, majority
-from .setups import GRID, Setup, entries, setup_of
+from .setups import GRID, IMPLIED, Setup, entries, setup_of
 
 
 def permuted(words: Sequence[str], size: int, rng: random.Random) -> list[str]:
@@ -40,7 +40,7 @@ def jobs(choice: Choice) -> Iterator[Job]:
                         for permutation in permutations
                     ]
                     name = f"{part} {task} {positions} seed {seed}"
-                    yield Job(name, GLUE, cells, asdict(setup), partial(_run, task, setup))
+                    yield Job(name, GLUE, cells, asdict(setup), partial(_run, task, setup), IMPLIED)
 
 
 def _run(task: str, setup: Setup, cells: list[Record], scratch: Path) -> Found:

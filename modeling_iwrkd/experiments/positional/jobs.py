@@ -16,12 +16,13 @@ from ...training.fitting import Fitting
 from ...training.initial import new_parser
 from ...training.prediction import score_rows
 from ...training.settings import Settings, settings_for
-from ..grid import Choice, Job
+from ..grid import WORK, Choice, Job
 from ..results import Record, Table, digest_of
 from . import RATIOS, SCORES
 from .classifiers import trained_classifier, trained_tagger
+from .english_first import after_english
 from .metrics import label_score, majority, tag_f1
-from .setups import ALL_LENGTHS, GRID, LANGUAGES, TASKS, Setup, entries, setup_of
+from .setups import GRID, IMPLIED, LANGUAGES, TASKS, Setup, entries, setup_of
 from .sources import TaskData
 from .speedups import only_seen_subwords, stop_dropout
 from .task_data import flores_lines, task_data
@@ -51,7 +52,7 @@ def jobs(choice: Choice) -> Iterator[Job]:
             cell = {"profile": part, "task": task, "language": code, "positions": positions, "seed": seed}
             cells = [cell | {"metric": metric} for metric in TASKS[task]]
             name = f"{part} {task} {code} {positions} seed {seed}"
-            yield Job(name, SCORES, cells, asdict(setup), partial(_run, setup), ALL_LENGTHS)
+            yield Job(name, SCORES, cells, asdict(setup), partial(_run, setup, choice.output / WORK), IMPLIED)
 
 
 def parser_settings(setup: Setup, positions: str) -> Settings:
@@ -60,7 +61,7 @@ def parser_settings(setup: Setup, positions: str) -> Settings:
     values: Record = dict.fromkeys(absent, 0) | {
         "encoder_training": "full", "pooled_layers": 1, "positions": positions, "dropout": 0.1, "weight_decay": 0,
         "learning_rate": setup.head_learning_rate or setup.learning_rate, "encoder_learning_rate": setup.learning_rate,
-        "schedule": "linear" if setup.warmup_share else "constant", "mixed_precision": False,
+        "schedule": "linear" if setup.warmup_share else "constant", "mixed_precision": setup.mixed_precision,
     }  # fmt: skip
     values |= {
         key: getattr(setup, key) for key in ("encoder", "encoder_layers", "epochs", "batch_size", "relation_size")
@@ -76,7 +77,7 @@ def _ratios(cells: list[Record], _scratch: Path) -> Found:
         yield {RATIOS: [cell | counts | {"text_sha256": digest_of(lines)}]}
 
 
-def _run(setup: Setup, cells: list[Record], scratch: Path) -> Found:
+def _run(setup: Setup, work: Path, cells: list[Record], scratch: Path) -> Found:
     task, language, positions, seed = (cells[0][key] for key in ("task", "language", "positions", "seed"))
     data = task_data(task, language, from_hub=setup.from_hub).cut(setup.train_examples, setup.test_examples)
     if task == "parsing":
@@ -87,7 +88,10 @@ def _run(setup: Setup, cells: list[Record], scratch: Path) -> Found:
         gold, commonest = [row["tags"] for row in data.test], majority(t for row in data.train for t in row["tags"])
         scored = {"f1": (tag_f1(task, gold, tags), tag_f1(task, gold, [[commonest] * len(row) for row in gold]))}
     else:
-        labels = trained_classifier(data.train, setup, positions=positions, seed=seed, scratch=scratch)(data.test)
+        start = setup
+        if task == "pawsx":
+            start = after_english(setup, positions=positions, seed=seed, work=work, scratch=scratch)
+        labels = trained_classifier(data.train, start, positions=positions, seed=seed, scratch=scratch)(data.test)
         gold = [row["label"] for row in data.test]
         guesses = [majority(gold)] * len(gold)
         scored = {"accuracy": (label_score("accuracy", gold, labels), label_score("accuracy", gold, guesses))}

@@ -25,8 +25,10 @@ class Language(NamedTuple):
     treebank: str
 
 
-ALL_LENGTHS = {"shortest": 1, "longest": 0}
-"""What a record without these two settings means."""
+IMPLIED = {
+    "shortest": 1, "longest": 0, "short_pairs": 0, "swapped_pairs": 0, "english_epochs": 0, "mixed_precision": False,
+}  # fmt: skip
+"""What a record without these settings means."""
 
 LANGUAGES = {code: Language(*facts) for code, facts in GRID["languages"].items()}
 
@@ -50,6 +52,10 @@ class Setup:
     relation_size: int
     shortest: int
     longest: int
+    short_pairs: int
+    swapped_pairs: int
+    english_epochs: int
+    mixed_precision: bool
 
 
 def entries(choice: Choice, task: str, within: str = "") -> Iterator[tuple[str, Record]]:
