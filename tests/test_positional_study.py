@@ -214,6 +214,10 @@ def test_the_report_draws_no_conclusion_from_a_model_at_its_baseline(iwrkd, tmp_
     assert "| PAWS-X, accuracy | 4 of 5 | 1 | -1.000 |" in report
     assert "| vi | 0.100 | 50.0 | 80.0 | 40.0 | 50.0 |" in report
     assert "| ko | 0.500 | 50.0 | 52.0 | 1.0 | no conclusion |" in report
+    assert "Words in a scored sentence" not in report
+    SCORES.add(tmp_path, [row | {"mean_words": 100 - scores[row["language"]][1]} for row in SCORES.read(tmp_path)])
+    lengths = "vi 60, en 50, de 40, fi 30, ko 99. Their Spearman's ρ with the TTR is +0.000."
+    assert lengths in iwrkd("report", tmp_path).out
 
 
 def test_every_length_of_sentence_can_be_made_to_count_the_same(iwrkd, data, tmp_path):
@@ -232,4 +236,5 @@ def test_every_length_of_sentence_can_be_made_to_count_the_same(iwrkd, data, tmp
     # The left neighbour is the head of every word in sentences of four, and of two in five in the longer one.
     rows = [row for row in rows_of(tmp_path / "positional-encoding.csv") if row["metric"] == "uas"]
     assert {(row["examples"], float(row["baseline"])) for row in rows} == {("4", (100 + 40) / 2)}
+    assert {float(row["mean_words"]) for row in rows} == {4.5}
     assert "no scored sentence has 1 words" in iwrkd(*command, "--output", tmp_path / "b", "--set", "longest=5").err

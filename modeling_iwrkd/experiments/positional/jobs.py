@@ -96,7 +96,20 @@ def _run(setup: Setup, work: Path, cells: list[Record], scratch: Path) -> Found:
         guesses = [majority(gold)] * len(gold)
         scored = {"accuracy": (label_score("accuracy", gold, labels), label_score("accuracy", gold, guesses))}
     rows = [cell | dict(zip(("score", "baseline"), scored[cell["metric"]], strict=True)) for cell in cells]
-    yield {SCORES: [row | provenance(data, setup) for row in rows]}
+    about = provenance(data, setup) | ({"mean_words": mean_words(data, setup)} if task == "parsing" else {})
+    yield {SCORES: [row | about for row in rows]}
+
+
+def mean_words(data: TaskData, setup: Setup) -> float:
+    """The length of a scored sentence."""
+    return fmean(fmean(len(row["words"]) for row in rows) for rows in _scored_groups(data, setup))
+
+
+def _scored_groups(data: TaskData, setup: Setup) -> list[list[Record]]:
+    """A score is the mean over these. With one for each length, languages do not differ in how common it is."""
+    if not setup.longest:
+        return [data.test]
+    return [data.of_lengths(length, length).test for length in range(setup.shortest, setup.longest + 1)]
 
 
 def provenance(data: TaskData, setup: Setup) -> Record:
@@ -114,9 +127,7 @@ def _parsing(data: TaskData, setup: Setup, *, positions: str, seed: int, scratch
     windows = chain(*model.splitter.split([row["words"] for row in data.train]))
     with only_seen_subwords(model.encoder, chain([model.tokenizer.pad_token_id], *(ids for ids, _ in windows))):
         Fitting([source], [], settings, seed=seed, scratch=scratch, work=False, cache=None).fit_source(model)
-    groups = [data.test]
-    if setup.longest:  # each length counts the same, so that languages do not differ in how many they have of each
-        groups = [data.of_lengths(length, length).test for length in range(setup.shortest, setup.longest + 1)]
+    groups = _scored_groups(data, setup)
     scores = [score_rows(model, rows) for rows in groups]
     chains = [[_chain_scores(data.train, rows, step) for rows in groups] for step in (-1, 1)]
     return {

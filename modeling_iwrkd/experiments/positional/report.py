@@ -111,6 +111,7 @@ def _task_sections(profile: str, rows: Sequence[Record], ratios: dict[str, float
             for code, pair in pairs.items()
         ]
         text = table(["", "TTR", "baseline", "kept", "zeroed", "decrease, %"], lines)
+        text += _lengths(groups[key], ratios)
         text += (
             "\nData, as training and scored split: "
             + "; ".join(sorted({r.get("data", "") for r in groups[key]}))
@@ -125,6 +126,17 @@ def _task_sections(profile: str, rows: Sequence[Record], ratios: dict[str, float
         title = f"Table 1, type-token ratio against relative decrease ({profile})"
         yield Section(f"{profile}-positions-table-1", title, table(header, summary))
         yield from sorted(details)
+
+
+def _lengths(rows: Sequence[Record], ratios: dict[str, float]) -> str:
+    """Sentence length, which may pass for morphology where the two go together."""
+    lengths = {r["language"]: float(r["mean_words"]) for r in rows if r.get("mean_words") and r["language"] in ratios}
+    if len(set(lengths.values())) < 2:
+        return ""
+    codes = sorted(lengths, key=ratios.__getitem__)
+    rho, _ = correlation("spearman", [ratios[code] for code in codes], [lengths[code] for code in codes])
+    listed = ", ".join(f"{code} {lengths[code]:.0f}" for code in codes)
+    return f"\nWords in a scored sentence: {listed}." + f" Their Spearman's ρ with the TTR is {rho}." * bool(rho) + "\n"
 
 
 def _figure(name: str, points: dict[str, tuple[float, float]]) -> Figure:

@@ -23,7 +23,8 @@ def swapped_pairs(examples: Sequence[Record], count: int, *, short: bool, seed: 
     Args:
         short: Use a few words of one text twice. A model finds the rule far sooner in such pairs.
     """
-    rng, made = random.Random(seed), []
+    rng = random.Random(seed)
+    made: list[Record] = []
     for _ in range(count * _TRIES):
         if len(made) == count:
             break
