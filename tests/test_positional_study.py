@@ -220,6 +220,17 @@ def test_the_report_draws_no_conclusion_from_a_model_at_its_baseline(iwrkd, tmp_
     assert lengths in iwrkd("report", tmp_path).out
 
 
+def test_the_report_gives_no_trend_if_every_model_without_positions_has_one_answer(iwrkd, tmp_path):
+    scores = {"vi": (90, 58), "en": (85, 58), "de": (80, 58), "ko": (75, 42)}
+    RATIOS.add(tmp_path, [{"language": c, "types": n, "tokens": 10, "ttr": n / 10} for n, c in enumerate(scores, 1)])
+    cell = {"profile": "p", "task": "pawsx", "seed": 0, "metric": "accuracy", "baseline": 58, "examples": 400}
+    for place, positions in enumerate(("kept", "zeroed")):
+        rows = [{"language": code, "positions": positions, "score": both[place]} for code, both in scores.items()]
+        SCORES.add(tmp_path, [cell | row for row in rows])
+    report = iwrkd("report", tmp_path).out
+    assert "| PAWS-X, accuracy | 4 of 4 | 1 | no conclusion |" in report and "no trend is given" in report
+
+
 def test_every_length_of_sentence_can_be_made_to_count_the_same(iwrkd, data, tmp_path):
     def chain(length):
         heads = [0, *range(1, length)] if length == 4 else [0, *[1] * (length - 1)]

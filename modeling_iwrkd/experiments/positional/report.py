@@ -40,6 +40,10 @@ _PAPER_GLUE = {
     "rte": (58.1, 61.5, 61.8, 64.5, 62.8, 2.6),
 }
 _NO_CONCLUSION = "no conclusion"
+_CONSTANT = (
+    "\nEvery model without positions scores what one answer to all pairs would. So a decrease shows how well the model "
+    "with positions has learned, and not how much the language needs them, and no trend is given.\n"
+)
 
 
 class Pair(NamedTuple):
@@ -97,6 +101,8 @@ def _task_sections(profile: str, rows: Sequence[Record], ratios: dict[str, float
             continue
         points = {c: (ratios[c], p.decrease) for c, p in pairs.items() if p.decrease is not None and c in ratios}
         rho, p = correlation("spearman", [x for x, _ in points.values()], [y for _, y in points.values()])
+        is_constant = key[0] == "pawsx" and bool(points) and all(_is_constant(pairs[code]) for code in points)
+        rho, p = ("", "") if is_constant else (rho, p)
         seeds = "–".join(map(str, sorted({len(pair.kept) for pair in pairs.values()})))
         summary.append([name, f"{len(points)} of {len(pairs)}", seeds, rho or _NO_CONCLUSION, p, f"{theirs:+.3f}"])
         lines = [
@@ -111,13 +117,13 @@ def _task_sections(profile: str, rows: Sequence[Record], ratios: dict[str, float
             for code, pair in pairs.items()
         ]
         text = table(["", "TTR", "baseline", "kept", "zeroed", "decrease, %"], lines)
-        text += _lengths(groups[key], ratios)
+        text += _lengths(groups[key], ratios) + _CONSTANT * is_constant
         text += (
             "\nData, as training and scored split: "
             + "; ".join(sorted({r.get("data", "") for r in groups[key]}))
             + ".\n"
         )
-        draw = partial(_figure, name, points) if points else None
+        draw = partial(_figure, name, points) if points and not is_constant else None
         details.append(
             Section(f"{profile}-positions-figure-{number}", f"Figure {number}, {name} ({profile})", text, draw)
         )
@@ -126,6 +132,11 @@ def _task_sections(profile: str, rows: Sequence[Record], ratios: dict[str, float
         title = f"Table 1, type-token ratio against relative decrease ({profile})"
         yield Section(f"{profile}-positions-table-1", title, table(header, summary))
         yield from sorted(details)
+
+
+def _is_constant(pair: Pair) -> bool:
+    """Whether, in a task of two labels, each accuracy without positions is the share of one label."""
+    return all(min(abs(score - pair.baseline), abs(score + pair.baseline - 100)) < 0.005 for score in pair.zeroed)
 
 
 def _lengths(rows: Sequence[Record], ratios: dict[str, float]) -> str:
