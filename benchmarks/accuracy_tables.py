@@ -178,3 +178,9 @@ def recipes() -> str:
             scores = [float(row[column]) for row in rows if row["recipe"] == recipe]
             lines.append([name, *scores, mean(scores)])
     return table(["", *dict.fromkeys(row["language"] for row in rows), "mean"], lines)
+
+
+def reruns() -> str:
+    rows = read_results("reruns.csv")
+    lines = [[row["run"], float(row["las"]), f"`{row['weights_sha256']}`"] for row in rows]
+    return table(["run", "LAS", "digest of the source parser's weights"], lines)

@@ -18,7 +18,7 @@ from modeling_iwrkd.experiments.report import sections, write_report
 DOCS = RESULTS.parent.parent / "docs"
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
 
-_ACCURACY = "headline raw_text published accuracy small unseen curve confidence adaptation recipes".split()
+_ACCURACY = "headline raw_text published accuracy small unseen curve confidence adaptation recipes reruns".split()
 TABLES: dict[str, Callable[[], str]] = (
     {name: getattr(accuracy_tables, name) for name in _ACCURACY}
     | {name: getattr(speed_tables, name) for name in ("speed", "ratios", "profile", "quantisation")}
