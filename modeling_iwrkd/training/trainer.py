@@ -35,11 +35,13 @@ def has_accelerator() -> bool:
 
 
 def training_precision(settings: Settings) -> torch.dtype:
-    return fastest_precision() if settings.mixed_precision else torch.float32
+    return precision_for(mixed=settings.mixed_precision)
 
 
-def fastest_precision() -> torch.dtype:
-    """bfloat16 where the hardware has it, on a CPU too; float16 on older GPUs; else float32."""
+def precision_for(*, mixed: bool) -> torch.dtype:
+    """If `mixed`, bfloat16 where the hardware has it, on a CPU too, and float16 on older GPUs. Else float32."""
+    if not mixed:
+        return torch.float32
     if has_accelerator():
         return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
     is_native = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()

@@ -27,7 +27,7 @@ from ...model.positions import set_positions
 from ...model.storage import staged
 from ...model.word_encoder import fetching_encoder, quietly
 from ...training.tiny_encoder import TINY_ENCODER, tiny_encoder
-from ...training.trainer import fastest_precision, has_accelerator
+from ...training.trainer import has_accelerator, precision_for
 from ..results import Record
 from .setups import Setup
 from .speedups import only_seen_subwords, stop_dropout
@@ -161,7 +161,7 @@ def _trained(
     seed: int,
     scratch: Path,
 ) -> Trainer:
-    precision = fastest_precision() if setup.mixed_precision else torch.float32
+    precision = precision_for(mixed=setup.mixed_precision)
     arguments = transformers.TrainingArguments(
         output_dir=str(scratch),
         num_train_epochs=setup.epochs,
