@@ -10,10 +10,10 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from modeling_iwrkd import load_parser
-from modeling_iwrkd.conllu.sentence import Sentence
+from modeling_iwrkd.formats.conllu.sentence import Sentence
 from modeling_iwrkd.inference.onnx.sessions import session
 from modeling_iwrkd.inference.ranks import own_cores
-from modeling_iwrkd.model.parsing import subword_counts
+from modeling_iwrkd.runtime.parsing.batches import subword_counts
 
 
 def limits(texts: dict[str, list[Sentence]]) -> dict[str, dict[str, float]]:

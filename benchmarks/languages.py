@@ -12,10 +12,10 @@ from filelock import FileLock
 
 from modeling_iwrkd import IWRKDForDependencyParsing as Parser
 from modeling_iwrkd import Tree
-from modeling_iwrkd.data.outputs import whole_file
 from modeling_iwrkd.evaluation.attachment import attachment_scores, running_words
 from modeling_iwrkd.experiments.languages import LANGUAGES
-from modeling_iwrkd.model.cache import cache_folder
+from modeling_iwrkd.formats.outputs import whole_file
+from modeling_iwrkd.runtime.base.cache import cache_folder
 from modeling_iwrkd.training.corpus import Corpus, read_trees
 from modeling_iwrkd.training.sampling import Row
 from modeling_iwrkd.training.vector_cache import VectorCache

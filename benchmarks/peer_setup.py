@@ -11,9 +11,9 @@ from pathlib import Path
 
 from running_text import running_text
 
-from modeling_iwrkd.conllu.sentence import Sentence
 from modeling_iwrkd.data.treebanks import read_split
-from modeling_iwrkd.model.cache import cache_folder
+from modeling_iwrkd.formats.conllu.sentence import Sentence
+from modeling_iwrkd.runtime.base.cache import cache_folder
 
 PEERS = ("supar", "stanza")
 

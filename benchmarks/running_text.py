@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from modeling_iwrkd.conllu.sentence import Sentence
+from modeling_iwrkd.formats.conllu.sentence import Sentence
 
 _UNSPACED = ("zh", "ja", "lzh", "yue")
 

@@ -17,12 +17,12 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from modeling_iwrkd.conllu.lines import Source
-from modeling_iwrkd.conllu.reader import read_conllu
-from modeling_iwrkd.conllu.sentence import FORM, ID, Sentence
-from modeling_iwrkd.data.text_reader import text_sentences
-from modeling_iwrkd.model.segment_rules import RuleSegmenter
-from modeling_iwrkd.model.segment_trained import SEGMENTER_FILE, TrainedSegmenter
+from modeling_iwrkd.formats.conllu.reader import read_conllu
+from modeling_iwrkd.formats.conllu.sentence import FORM, ID, Sentence
+from modeling_iwrkd.formats.lines import Source
+from modeling_iwrkd.formats.text_reader import text_sentences
+from modeling_iwrkd.runtime.segmentation.rules import RuleSegmenter
+from modeling_iwrkd.runtime.segmentation.trained import SEGMENTER_FILE, TrainedSegmenter
 
 ROOT = Path(__file__).parents[1]
 BUNDLED = ROOT / "modeling_iwrkd" / "checkpoints" / "iwrkd-multi" / SEGMENTER_FILE

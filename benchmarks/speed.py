@@ -21,11 +21,11 @@ from typing import Any, NamedTuple
 from peer_setup import PEERS, peer_command, prepare, write_plain
 from raw_speed import timings
 
-from modeling_iwrkd.conllu.reader import read_conllu
-from modeling_iwrkd.conllu.sentence import Sentence
 from modeling_iwrkd.data.treebanks import read_split
 from modeling_iwrkd.evaluation.comparison import file_scores
 from modeling_iwrkd.experiments.languages import LANGUAGES
+from modeling_iwrkd.formats.conllu.reader import read_conllu
+from modeling_iwrkd.formats.conllu.sentence import Sentence
 from modeling_iwrkd.inference.ranks import own_cores
 
 OWN = {"iwrkd": "auto", "iwrkd-torch": "torch"}

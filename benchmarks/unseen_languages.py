@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from modeling_iwrkd import IWRKDForDependencyParsing as Parser
-from modeling_iwrkd.model.lexicon import Entry, Lexicon, folded
+from modeling_iwrkd.runtime.lexicons.lexicon import Entry, Lexicon, folded
 from modeling_iwrkd.training.adaptation.material import Material
 from modeling_iwrkd.training.adaptation.run import adapt_settings, encode
 from modeling_iwrkd.training.adaptation.stages import Adapter

@@ -19,7 +19,7 @@ from raw_text import validator_errors
 from running_text import running_text
 
 from modeling_iwrkd import load_parser
-from modeling_iwrkd.conllu.reader import read_conllu
+from modeling_iwrkd.formats.conllu.reader import read_conllu
 
 WORDS = 300
 

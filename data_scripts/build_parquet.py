@@ -18,10 +18,10 @@ from huggingface_hub import DatasetCard, DatasetCardData, HfApi
 
 from modeling_iwrkd.data.hub_layout import hub_features, hub_row
 from modeling_iwrkd.data.licences import credits_in, licence_in
-from modeling_iwrkd.data.outputs import check_is_new
 from modeling_iwrkd.data.treebanks import find_treebank
-from modeling_iwrkd.model.errors import InputError, IWRKDError
-from modeling_iwrkd.model.storage import staged
+from modeling_iwrkd.formats.outputs import check_is_new
+from modeling_iwrkd.runtime.base.errors import InputError, IWRKDError
+from modeling_iwrkd.runtime.checkpoint.storage import staged
 
 
 def treebank_folders(release: Path) -> dict[str, Path]:

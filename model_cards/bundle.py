@@ -15,8 +15,8 @@ import tempfile
 from pathlib import Path
 
 from modeling_iwrkd import IWRKDConfig, load_parser
-from modeling_iwrkd.model.card import model_card
-from modeling_iwrkd.model.segment_trained import SEGMENTER_FILE, TrainedSegmenter
+from modeling_iwrkd.runtime.checkpoint.card import model_card
+from modeling_iwrkd.runtime.segmentation.trained import SEGMENTER_FILE, TrainedSegmenter
 
 CARDS = Path(__file__).parent
 CHECKPOINTS = CARDS.parent / "modeling_iwrkd" / "checkpoints"

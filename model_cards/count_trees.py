@@ -12,8 +12,8 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from modeling_iwrkd.model.companions import Companions
-from modeling_iwrkd.model.tree_counts import TreeCounts
+from modeling_iwrkd.runtime.inputs.companions import Companions
+from modeling_iwrkd.runtime.lexicons.tree_counts import TreeCounts
 from modeling_iwrkd.training.corpus import read_trees
 from modeling_iwrkd.training.sampling import Row
 

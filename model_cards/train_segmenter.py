@@ -11,10 +11,10 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from modeling_iwrkd.conllu.reader import read_conllu
-from modeling_iwrkd.model.segment_language import Habits
-from modeling_iwrkd.model.segment_trained import SEGMENTER_FILE, TrainedSegmenter
-from modeling_iwrkd.training.segmenter import trained_segmenter
+from modeling_iwrkd.formats.conllu.reader import read_conllu
+from modeling_iwrkd.runtime.segmentation.habits import Habits
+from modeling_iwrkd.runtime.segmentation.trained import SEGMENTER_FILE, TrainedSegmenter
+from modeling_iwrkd.training.segmenter.learning import trained_segmenter
 
 BUNDLED = Path(__file__).parents[1] / "modeling_iwrkd" / "checkpoints" / "iwrkd-multi" / SEGMENTER_FILE
 

@@ -14,18 +14,18 @@ if TYPE_CHECKING:
     from .evaluation import ATTACHMENT_METRIC
     from .evaluation.trainer_metrics import attachment_metrics
     from .inference.loading import load_parser
-    from .model.configuration_iwrkd import IWRKDConfig, PosOrderTeacherConfig
-    from .model.document import Document
-    from .model.errors import IWRKDError
-    from .model.head import Head
-    from .model.modeling_parser import IWRKDForDependencyParsing
-    from .model.modeling_teacher import PosOrderTeacher
-    from .model.positions import set_positions
-    from .model.tree import Tree
+    from .runtime.base.configuration_iwrkd import IWRKDConfig, PosOrderTeacherConfig
+    from .runtime.base.errors import IWRKDError
+    from .runtime.heads.head import Head
+    from .runtime.layers.positions import set_positions
+    from .runtime.model.modeling_parser import IWRKDForDependencyParsing
+    from .runtime.model.modeling_teacher import PosOrderTeacher
+    from .runtime.trees.document import Document
+    from .runtime.trees.tree import Tree
     from .training.adaptation.run import adapt
     from .training.reordering.transforms import with_order_labels, with_reordering
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "ATTACHMENT_METRIC",
@@ -49,20 +49,20 @@ __all__ = [
 
 _HOMES = {
     "ATTACHMENT_METRIC": "evaluation",
-    "Document": "model.document",
-    "Head": "model.head",
-    "IWRKDConfig": "model.configuration_iwrkd",
-    "IWRKDError": "model.errors",
-    "IWRKDForDependencyParsing": "model.modeling_parser",
+    "Document": "runtime.trees.document",
+    "Head": "runtime.heads.head",
+    "IWRKDConfig": "runtime.base.configuration_iwrkd",
+    "IWRKDError": "runtime.base.errors",
+    "IWRKDForDependencyParsing": "runtime.model.modeling_parser",
     "ParserCollator": "data.collation",
-    "PosOrderTeacher": "model.modeling_teacher",
-    "PosOrderTeacherConfig": "model.configuration_iwrkd",
-    "Tree": "model.tree",
+    "PosOrderTeacher": "runtime.model.modeling_teacher",
+    "PosOrderTeacherConfig": "runtime.base.configuration_iwrkd",
+    "Tree": "runtime.trees.tree",
     "adapt": "training.adaptation.run",
     "attachment_metrics": "evaluation.trainer_metrics",
     "load_parser": "inference.loading",
     "load_treebank": "data.dataset",
-    "set_positions": "model.positions",
+    "set_positions": "runtime.layers.positions",
     "with_order_labels": "training.reordering.transforms",
     "with_reordering": "training.reordering.transforms",
 }

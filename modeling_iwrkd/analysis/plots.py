@@ -10,9 +10,9 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..data.outputs import whole_file
-from ..model.drawing import legible
-from ..model.errors import InputError
+from ..formats.outputs import whole_file
+from ..runtime.base.errors import InputError
+from ..runtime.trees.drawing import legible
 from .word_order import Sides, Triple, common_triples
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#777777")

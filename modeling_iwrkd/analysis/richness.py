@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..model.languages import language_code
-from ..model.segment_unicode import UNSPACED, word_spans
+from ..runtime.base.languages import language_code
+from ..runtime.segmentation.unicode import UNSPACED, word_spans
 
 if TYPE_CHECKING:
     from nltk.tokenize import NLTKWordTokenizer, PunktSentenceTokenizer

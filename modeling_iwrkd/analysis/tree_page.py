@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 
-from ..conllu.sentence import TAG, Sentence
-from ..model.drawing import (
+from ..formats.conllu.sentence import TAG, Sentence
+from ..runtime.trees.drawing import (
     COLOURS,
     DOUBTFUL_BELOW,
     GLOSS_COLOUR,

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..model.labels import universal
+from ..runtime.base.labels import universal
 
 
 class Triple(NamedTuple):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from .. import __version__
 
 if TYPE_CHECKING:
-    from ..data.inputs import InputOptions
+    from ..formats.inputs import InputOptions
 
 _TREEBANK = (
     "T is a file, a folder or a treebank's name such as en_ewt. T:dev names a split, T:dev[:100] a part of it. "
@@ -150,10 +150,10 @@ def command_line() -> argparse.ArgumentParser:
 
 def input_options(options: argparse.Namespace) -> InputOptions:
     """How a command's flags say that its input is read. A command without `--segmenter` splits text by the rules."""
-    from ..data.inputs import InputOptions
+    from ..formats.inputs import InputOptions
     from ..inference.segmenters import ModelSegmenter
-    from ..model.languages import language_code
-    from ..model.tag_map import TagMap
+    from ..runtime.base.languages import language_code
+    from ..runtime.lexicons.tag_map import TagMap
 
     tag_map = getattr(options, "tag_map", None)
     language_code(options.language), TagMap(tag_map)  # so that a fault in either is reported at once

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import NoReturn
 
-from ..model.errors import IWRKDError
+from ..runtime.base.errors import IWRKDError
 from .arguments import command_line
 
 _MODULES = dict.fromkeys(("train", "adapt"), "learning") | dict.fromkeys(("export", "push"), "sharing")

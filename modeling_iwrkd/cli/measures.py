@@ -8,12 +8,12 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 from ..analysis.richness import line_tokens, richness
-from ..conllu.reader import read_conllu
-from ..data.inputs import opened_input, sentences_of
 from ..data.treebanks import read_split
 from ..evaluation.breakdown import breakdown
 from ..evaluation.comparison import file_scores, matched_words
-from ..model.errors import InputError
+from ..formats.conllu.reader import read_conllu
+from ..formats.inputs import opened_input, sentences_of
+from ..runtime.base.errors import InputError
 from .arguments import input_options
 
 logger = logging.getLogger(__name__)

@@ -10,8 +10,8 @@ from typing import Any
 
 from ..analysis.word_order import Sides, Triple, common_triples, left_shares, order_distance, order_profile
 from ..data.treebanks import read_split
-from ..model.drawing import legible
-from ..model.errors import InputError, IWRKDError
+from ..runtime.base.errors import InputError, IWRKDError
+from ..runtime.trees.drawing import legible
 
 _SHOWN_DIFFERENCES = 15
 

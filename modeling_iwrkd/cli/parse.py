@@ -14,20 +14,20 @@ from typing import BinaryIO
 
 from tqdm import tqdm
 
-from ..conllu.sentence import with_same_columns
-from ..data.inputs import read_input
-from ..data.outputs import is_stream, names_a_folder, opened_output
+from ..formats.conllu.sentence import with_same_columns
+from ..formats.inputs import read_input
+from ..formats.outputs import is_stream, names_a_folder, opened_output
 from ..inference.bundled import model_location
 from ..inference.chunks import ParseOptions
 from ..inference.digests import checkpoint_digest
 from ..inference.engine import Engine, ModelChoice
 from ..inference.folders import claim, planned_jobs, share_of, streamed_files
 from ..inference.ranks import own_device, own_rank
-from ..model.errors import InputError, IWRKDError
-from ..model.languages import language_code
-from ..model.lexicon import Lexicon
-from ..model.lexicon_table import read_lexicon
-from ..model.tag_map import TagMap
+from ..runtime.base.errors import InputError, IWRKDError
+from ..runtime.base.languages import language_code
+from ..runtime.lexicons.lexicon import Lexicon
+from ..runtime.lexicons.lexicon_table import read_lexicon
+from ..runtime.lexicons.tag_map import TagMap
 from .arguments import command_line, input_options
 
 _DECIDING = ("format", "language", "retag", "keep_heads", "confidence", "tier", "segmenter", "letters", "fill")

@@ -5,12 +5,12 @@ from __future__ import annotations
 from argparse import Namespace
 from pathlib import Path
 
-from ..model.errors import IWRKDError
+from ..runtime.base.errors import IWRKDError
 
 
 def export(options: Namespace) -> None:
-    from ..data.outputs import check_is_new
-    from ..hub.export import export_model
+    from ..formats.outputs import check_is_new
+    from ..inference.export import export_model
 
     check_is_new(Path(options.output))
     export_model(

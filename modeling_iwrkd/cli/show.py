@@ -5,14 +5,14 @@ from __future__ import annotations
 from argparse import Namespace
 from pathlib import Path
 
-from ..model.errors import InputError
+from ..runtime.base.errors import InputError
 
 
 def show(options: Namespace) -> None:
     from ..analysis.tree_page import html_page, svg_sheet
-    from ..conllu.reader import read_conllu
-    from ..data.outputs import opened_output
     from ..evaluation.comparison import check_same_words
+    from ..formats.conllu.reader import read_conllu
+    from ..formats.outputs import opened_output
 
     kind = ".html" if options.output in (None, "-") else Path(options.output).suffix.lower()
     if kind not in (".html", ".htm", ".svg"):

@@ -6,7 +6,7 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
-from ..model.errors import InputError
+from ..runtime.base.errors import InputError
 
 
 def experiment(options: Namespace) -> None:

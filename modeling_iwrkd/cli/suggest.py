@@ -7,17 +7,17 @@ from argparse import Namespace
 from itertools import count
 from pathlib import Path
 
-from ..conllu.sentence import Sentence, with_same_columns
-from ..data.inputs import InputOptions, read_input
-from ..data.outputs import opened_output
 from ..data.treebanks import read_split
+from ..formats.conllu.sentence import Sentence, with_same_columns
+from ..formats.inputs import InputOptions, read_input
+from ..formats.outputs import opened_output
 from ..inference.chunks import ParseOptions
 from ..inference.folders import streamed_files
 from ..inference.loading import load_parser
 from ..inference.suggestions import forms_to_tag, sentences_to_correct
-from ..model.errors import InputError
-from ..model.languages import language_code
-from ..model.lexicon_table import read_lexicon, word_list_bytes
+from ..runtime.base.errors import InputError
+from ..runtime.base.languages import language_code
+from ..runtime.lexicons.lexicon_table import read_lexicon, word_list_bytes
 from .arguments import input_options
 
 

@@ -1,1 +1,1 @@
-"""Treebanks by name, other input formats, word lists and collation."""
+"""Treebanks by name, and collation."""

@@ -10,16 +10,16 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from ..model.encoding import padded
-from ..model.errors import IWRKDError
-from ..model.head_tags import TagHead
-from ..model.heads import heads_of
-from ..model.labels import IGNORED, canonical_upos
-from ..model.parsing import word_inputs
-from ..model.request import new_request
+from ..runtime.base.arrays import padded
+from ..runtime.base.errors import IWRKDError
+from ..runtime.base.labels import IGNORED, canonical_upos
+from ..runtime.heads.registry import heads_of
+from ..runtime.heads.tags import TagHead
+from ..runtime.inputs.request import new_request
+from ..runtime.parsing.batches import word_inputs
 
 if TYPE_CHECKING:
-    from ..model.modeling_parser import IWRKDForDependencyParsing
+    from ..runtime.model.modeling_parser import IWRKDForDependencyParsing
 
 
 class ParserCollator:

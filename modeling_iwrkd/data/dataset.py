@@ -7,7 +7,7 @@ from typing import Any
 
 from datasets import Dataset, DatasetDict, Features, List, Value
 
-from ..conllu.sentence import Sentence
+from ..formats.conllu.sentence import Sentence
 from .morphology import morphology_cells
 from .treebanks import find_treebank
 

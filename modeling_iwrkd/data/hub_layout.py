@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ..conllu.sentence import FEATS, FORM, ID, MISC, TAG, Sentence
+from ..formats.conllu.sentence import FEATS, FORM, ID, MISC, TAG, Sentence
 
 if TYPE_CHECKING:
     from datasets import Features

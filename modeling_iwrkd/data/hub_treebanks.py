@@ -11,10 +11,10 @@ from functools import lru_cache
 from glob import has_magic
 from pathlib import Path
 
-from ..conllu.lines import Source
-from ..conllu.reader import conllu_sentences
-from ..conllu.sentence import Sentence
-from ..model.errors import InputError
+from ..formats.conllu.reader import conllu_sentences
+from ..formats.conllu.sentence import Sentence
+from ..formats.lines import Source
+from ..runtime.base.errors import InputError
 from .hub_layout import HUB_DATASET, HUB_TAGS, conllu_lines
 from .licences import Credits, licence_named
 

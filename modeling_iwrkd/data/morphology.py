@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..conllu.sentence import Sentence
+from ..formats.conllu.sentence import Sentence
 
 _LEAST_SHARE = 0.05
 

@@ -10,13 +10,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..conllu.reader import read_conllu
-from ..conllu.sentence import Sentence
-from ..model.errors import InputError
+from ..formats.conllu.reader import read_conllu
+from ..formats.conllu.sentence import Sentence
+from ..formats.inputs import CONLLU_SUFFIXES, InputOptions, read_input
+from ..runtime.base.errors import InputError
 from .hub_layout import HUB_DATASET
 from .hub_treebanks import DOWNLOAD_ADVICE as DOWNLOAD_ADVICE
 from .hub_treebanks import ParquetTreebank, parquet_treebank
-from .inputs import CONLLU_SUFFIXES, InputOptions, read_input
 from .licences import Credits, credits_in
 
 SPLITS = ("train", "dev", "test")

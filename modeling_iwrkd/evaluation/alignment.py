@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from ..conllu.sentence import FORM, ID, Sentence
-from ..model.errors import InputError, excerpt
+from ..formats.conllu.sentence import FORM, ID, Sentence
+from ..runtime.base.errors import InputError, excerpt
 
 
 class Token(NamedTuple):

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..model.errors import IWRKDError
-from ..model.labels import CONTENT_RELATIONS, universal
+from ..runtime.base.errors import IWRKDError
+from ..runtime.base.labels import CONTENT_RELATIONS, universal
 
 _PUNCTUATION = ("PUNCT", "SYM")
 

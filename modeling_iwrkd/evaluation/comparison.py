@@ -6,9 +6,9 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from ..conllu.sentence import FEATS, LEMMA, TAG, Sentence
-from ..model.errors import excerpt
-from ..model.labels import canonical_upos
+from ..formats.conllu.sentence import FEATS, LEMMA, TAG, Sentence
+from ..runtime.base.errors import excerpt
+from ..runtime.base.labels import canonical_upos
 from .alignment import Segmentation, aligned_words, check_same_text
 from .attachment import Word, aligned_scores, running_words
 from .morphology import morphology_scores

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from ..model.labels import CONTENT_RELATIONS, RELATIONS
+from ..runtime.base.labels import CONTENT_RELATIONS, RELATIONS
 from .attachment import Word
 
 SCORED_FEATURES = frozenset({

@@ -8,8 +8,8 @@ import numpy as np
 from transformers import EvalPrediction
 from transformers.utils import find_labels
 
-from ..model.labels import IGNORED, UPOS
-from ..model.modeling_parser import IWRKDForDependencyParsing, ParserOutput
+from ..runtime.base.labels import IGNORED, UPOS
+from ..runtime.model.modeling_parser import IWRKDForDependencyParsing, ParserOutput
 from .attachment_scores import AttachmentScores
 
 

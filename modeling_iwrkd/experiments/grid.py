@@ -18,7 +18,7 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from ..inference.ranks import own_rank
-from ..model.errors import InputError, IWRKDError
+from ..runtime.base.errors import InputError, IWRKDError
 from .results import Record, Table
 
 WORK = "work"

@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from ..analysis.plots import save_figure
-from ..data.outputs import whole_file
-from ..model.errors import InputError
+from ..formats.outputs import whole_file
+from ..runtime.base.errors import InputError
 from .cross_lingual import report as cross_lingual
 from .markdown import Section
 from .positional import report as positional

@@ -10,8 +10,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..data.outputs import whole_file
-from ..model.errors import InputError
+from ..formats.outputs import whole_file
+from ..runtime.base.errors import InputError
 
 FORMAT_VERSION = 1
 

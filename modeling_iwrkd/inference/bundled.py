@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ..model.errors import CheckpointError
+from ..runtime.base.errors import CheckpointError
 
 BUNDLED = ("iwrkd-multi", "iwrkd-small", "iwrkd-en")
 DEFAULT_MODEL = BUNDLED[0]
@@ -31,6 +31,6 @@ def model_location(name: str | os.PathLike[str] | None) -> str:
 
 def load_model(name: str | os.PathLike[str] | None) -> Any:
     """The PyTorch parser `name`, with this package's code: the code in a checkpoint is never run."""
-    from ..model.modeling_parser import IWRKDForDependencyParsing
+    from ..runtime.model.modeling_parser import IWRKDForDependencyParsing
 
     return IWRKDForDependencyParsing.from_pretrained(model_location(name))

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..conllu.drafts import Draft
-from ..conllu.sentence import Sentence
-from ..model.lexicon import Lexicon
-from ..model.parsing import Backend, Mapper, start_parsing
-from ..model.request import needs_tags
-from ..model.tree import Tree
+from ..formats.conllu.drafts import Draft
+from ..formats.conllu.sentence import Sentence
+from ..runtime.inputs.request import needs_tags
+from ..runtime.lexicons.lexicon import Lexicon
+from ..runtime.parsing.batches import Backend, Mapper, start_parsing
+from ..runtime.trees.tree import Tree
 
 _CHUNK_WORDS = 10_000
 _OPENING_SENTENCES = 16

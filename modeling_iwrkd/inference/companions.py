@@ -7,10 +7,10 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from ..model.companions import COMPANION_FILES, Companions
-from ..model.errors import CheckpointError
-from ..model.segment_protocol import Segmenter
-from ..model.segment_trained import SEGMENTER_FILE
+from ..runtime.base.errors import CheckpointError
+from ..runtime.inputs.companions import COMPANION_FILES, Companions
+from ..runtime.segmentation.protocol import Segmenter
+from ..runtime.segmentation.trained import SEGMENTER_FILE
 from .bundled import model_location
 
 

@@ -7,9 +7,9 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from ..data.outputs import whole_file
-from ..model.cache import cache_folder
-from ..model.errors import InputError
+from ..formats.outputs import whole_file
+from ..runtime.base.cache import cache_folder
+from ..runtime.base.errors import InputError
 from .companions import checkpoint_file
 
 _LARGE = 32_000_000

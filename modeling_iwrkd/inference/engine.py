@@ -13,10 +13,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from ..conllu.sentence import Sentence
-from ..model.errors import IWRKDError
-from ..model.guessing import GuessWatch
-from ..model.parsing import Backend
+from ..formats.conllu.sentence import Sentence
+from ..runtime.base.errors import IWRKDError
+from ..runtime.parsing.batches import Backend
+from ..runtime.parsing.guessing import GuessWatch
 from . import loading
 from .chunks import Parsed, ParseOptions, chunks, start_chunk
 from .ranks import own_cores

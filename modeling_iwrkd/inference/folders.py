@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from ..data.outputs import whole_file
-from ..model.errors import InputError
+from ..formats.outputs import whole_file
+from ..runtime.base.errors import InputError
 from .digests import file_digest
 from .ranks import Rank
 

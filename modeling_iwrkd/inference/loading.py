@@ -8,7 +8,7 @@ import os
 from importlib.util import find_spec
 from typing import Any
 
-from ..model.errors import CheckpointError, IWRKDError
+from ..runtime.base.errors import CheckpointError, IWRKDError
 from .bundled import load_model, model_location
 from .companions import load_companions
 from .ranks import own_threads

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from ..model.errors import IWRKDError
+from ..runtime.base.errors import IWRKDError
 
 _MOST_THREADS = 8
 """Beyond these, Python's own share of the work is the limit, and more processes do better."""

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..model.segment_protocol import Segmenter, Token
-from ..model.segment_rules import RuleSegmenter
+from ..runtime.segmentation.protocol import Segmenter, Token
+from ..runtime.segmentation.rules import RuleSegmenter
 
 
 @dataclass

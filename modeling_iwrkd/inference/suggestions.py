@@ -10,10 +10,10 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from ..conllu.sentence import Sentence
-from ..model.lexicon import Lexicon, folded
-from ..model.parsing import Backend
-from ..model.tree import Tree
+from ..formats.conllu.sentence import Sentence
+from ..runtime.lexicons.lexicon import Lexicon, folded
+from ..runtime.parsing.batches import Backend
+from ..runtime.trees.tree import Tree
 from .chunks import ParseOptions, parsed_drafts
 
 MOST_CANDIDATE_WORDS = 50_000

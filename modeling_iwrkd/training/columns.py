@@ -6,19 +6,19 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..model.companions import Companions
-from ..model.dictionary import ANY_LANGUAGE, Dictionary
-from ..model.head_features import FeatureHead
-from ..model.head_language import OTHER
-from ..model.head_lemmas import LemmaHead
-from ..model.heads import default_heads
-from ..model.tree_counts import TreeCounts
-from .ciphers import enciphered, romanised
+from ..runtime.base.labels import default_heads
+from ..runtime.heads.features import FeatureHead
+from ..runtime.heads.language import OTHER
+from ..runtime.heads.lemmas import LemmaHead
+from ..runtime.inputs.companions import Companions
+from ..runtime.lexicons.dictionary import ANY_LANGUAGE, Dictionary
+from ..runtime.lexicons.tree_counts import TreeCounts
 from .corpus import Corpus
+from .mixture.ciphers import enciphered, romanised
+from .mixture.simulated_hints import SimulatedHints
 from .sampling import Row
-from .segmenter import trained_segmenter
+from .segmenter.learning import trained_segmenter
 from .settings import Settings
-from .simulated_hints import SimulatedHints
 
 MORPHOLOGY_HEADS = (FeatureHead, LemmaHead)
 

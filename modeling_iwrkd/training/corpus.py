@@ -9,14 +9,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..conllu.drafts import without_guesses
-from ..conllu.sentence import Sentence
-from ..data.inputs import InputOptions
 from ..data.morphology import morphology_cells
 from ..data.treebanks import Split, read_split
-from ..model.errors import InputError
-from ..model.labels import RELATIONS, universal
-from ..model.languages import language_code
+from ..formats.conllu.drafts import without_guesses
+from ..formats.conllu.sentence import Sentence
+from ..formats.inputs import InputOptions
+from ..runtime.base.errors import InputError
+from ..runtime.base.labels import RELATIONS, universal
+from ..runtime.base.languages import language_code
 from .sampling import Row, Transform
 from .vector_cache import VectorCache
 

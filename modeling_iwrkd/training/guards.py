@@ -14,8 +14,8 @@ from filelock import FileLock, Timeout
 from torch import nn
 from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 
-from ..model.errors import InputError, IWRKDError
-from ..model.storage import checked_tensors
+from ..runtime.base.errors import InputError, IWRKDError
+from ..runtime.checkpoint.storage import checked_tensors
 
 _GREATEST_LOSS, _GREATEST_WEIGHT = 1e3, 1e3
 _LOCK = ".partial-lock"

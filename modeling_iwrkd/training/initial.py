@@ -10,9 +10,9 @@ from typing import Any
 from transformers import set_seed
 
 from ..inference.bundled import load_model, model_location
-from ..model.configuration_iwrkd import IWRKDConfig
-from ..model.errors import IWRKDError
-from ..model.modeling_parser import IWRKDForDependencyParsing
+from ..runtime.base.configuration_iwrkd import IWRKDConfig
+from ..runtime.base.errors import IWRKDError
+from ..runtime.model.modeling_parser import IWRKDForDependencyParsing
 from .settings import Settings
 from .tiny_encoder import TINY_ENCODER, tiny_encoder
 from .trainer import process_state

@@ -10,15 +10,15 @@ from scipy.special import softmax
 
 from ..data.collation import ParserCollator
 from ..evaluation.attachment import attachment_scores
-from ..model.encoding import length_batches
-from ..model.head_tags import TagHead
-from ..model.heads import heads_of
-from ..model.labels import IGNORED, UPOS
-from ..model.losses import at_heads
-from ..model.modeling_parser import IWRKDForDependencyParsing as Parser
-from ..model.parsing import start_requests
-from ..model.request import new_request
-from ..model.tree import Tree
+from ..runtime.base.arrays import length_batches
+from ..runtime.base.labels import IGNORED, UPOS
+from ..runtime.heads.registry import heads_of
+from ..runtime.heads.tags import TagHead
+from ..runtime.inputs.request import new_request
+from ..runtime.layers.losses import at_heads
+from ..runtime.model.modeling_parser import IWRKDForDependencyParsing as Parser
+from ..runtime.parsing.batches import start_requests
+from ..runtime.trees.tree import Tree
 from .sampling import Row
 
 _BATCH_WORDS = 2048

@@ -15,13 +15,13 @@ from typing import Any
 
 from accelerate.utils import broadcast_object_list
 
-from ..data.outputs import check_is_new, whole_file
-from ..model.errors import InputError, IWRKDError
-from ..model.publishing import write_folder
+from ..formats.outputs import check_is_new, whole_file
+from ..runtime.base.errors import InputError, IWRKDError
+from ..runtime.model.publishing import write_folder
 from .baselines.silver_tags import cross_tagged
 from .columns import companions_from, training_corpora, with_columns
 from .corpus import Corpus, Selection, check_has_arcs, read_target, read_target_trees, read_trees, relations_in
-from .distillation import Distillation
+from .distillation.student import Distillation
 from .fitting import Fitting, vector_cache
 from .guards import held_folder
 from .initial import new_parser, with_ancestry

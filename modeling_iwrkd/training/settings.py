@@ -10,8 +10,8 @@ from dataclasses import dataclass, fields
 from importlib.resources import files
 from typing import Any
 
-from ..model.configuration_iwrkd import CHOICES, IWRKDConfig
-from ..model.errors import IWRKDError
+from ..runtime.base.configuration_iwrkd import CHOICES, IWRKDConfig
+from ..runtime.base.errors import IWRKDError
 
 TABLE = tomllib.loads(files(__package__).joinpath("recipes.toml").read_text(encoding="utf-8"))
 

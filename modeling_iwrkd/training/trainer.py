@@ -16,9 +16,9 @@ from transformers import PrinterCallback, Trainer, TrainerCallback, TrainerState
 
 from ..data.collation import ParserCollator
 from ..evaluation.trainer_metrics import attachment_metrics
-from ..model.devices import is_out_of_memory
-from ..model.errors import InputError, IWRKDError
-from ..model.storage import checked_tensors
+from ..runtime.base.devices import is_out_of_memory
+from ..runtime.base.errors import InputError, IWRKDError
+from ..runtime.checkpoint.storage import checked_tensors
 from .guards import DivergenceGuard, check_resumable
 from .plateau import HALVING, StopOnPlateau, dev_scores, has_stalled
 from .sampling import BatchPlan, Pool, Row

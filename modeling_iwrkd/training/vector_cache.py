@@ -20,13 +20,14 @@ from safetensors.torch import save
 from torch import Tensor
 from tqdm.auto import tqdm
 
-from ..data.outputs import whole_file
+from ..formats.outputs import whole_file
 from ..inference.ranks import own_threads
-from ..model.cache import cache_folder
-from ..model.encoding import Window, length_batches, padded
-from ..model.errors import InputError
-from ..model.parsing import BATCH_SUBWORDS, subword_counts
-from ..model.storage import fingerprint
+from ..runtime.base.arrays import length_batches, padded
+from ..runtime.base.cache import cache_folder
+from ..runtime.base.errors import InputError
+from ..runtime.checkpoint.storage import fingerprint
+from ..runtime.inputs.subwords import Window
+from ..runtime.parsing.batches import BATCH_SUBWORDS, subword_counts
 from .sampling import Row
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ import numpy as np
 from ...analysis.richness import richness
 from ...analysis.word_order import left_shares, order_profile
 from ...evaluation.attachment import attachment_scores
-from ...model.labels import universal
+from ...runtime.base.labels import universal
 from ...training.prediction import parse_rows, student_right_probabilities
 from ...training.reordering.student import teacher_of
 from ...training.sampling import Row

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import stats
 
 from ...analysis.word_order import order_distance
-from ...model.errors import InputError
+from ...runtime.base.errors import InputError
 from ..languages import LANGUAGES
 from ..results import Record
 from . import ORDERS, SCORES

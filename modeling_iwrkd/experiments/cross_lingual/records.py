@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import MISSING, asdict, fields
 
-from ...model.configuration_iwrkd import IWRKDConfig
+from ...runtime.base.configuration_iwrkd import IWRKDConfig
 from ...training.settings import TABLE, Settings
 from ..results import Record
 

@@ -13,8 +13,8 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save
 from torch import Tensor
 
-from ...data.outputs import whole_file
-from ...model.modeling_parser import IWRKDForDependencyParsing
+from ...formats.outputs import whole_file
+from ...runtime.model.modeling_parser import IWRKDForDependencyParsing
 from ...training.corpus import Corpus, read_target, read_target_trees, read_trees, relations_in
 from ...training.fitting import Fitting
 from ...training.initial import new_parser

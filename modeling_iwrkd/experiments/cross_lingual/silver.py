@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...data.inputs import InputOptions
-from ...model.errors import InputError
+from ...formats.inputs import InputOptions
+from ...runtime.base.errors import InputError
 from ...training.baselines.silver_tags import cross_tagged, silver_tagged
 from ...training.corpus import read_target
 from ...training.sampling import Row

@@ -21,11 +21,11 @@ from transformers import (
     Trainer,
 )
 
-from ...model.encoding import SubwordSplitter
-from ...model.labels import IGNORED
-from ...model.positions import set_positions
-from ...model.storage import staged
-from ...model.word_encoder import fetching_encoder, quietly
+from ...runtime.base.labels import IGNORED
+from ...runtime.checkpoint.storage import staged
+from ...runtime.inputs.subwords import SubwordSplitter
+from ...runtime.layers.positions import set_positions
+from ...runtime.layers.word_encoder import fetching_encoder, quietly
 from ...training.tiny_encoder import TINY_ENCODER, tiny_encoder
 from ...training.trainer import has_accelerator, precision_for
 from ..results import Record

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from scipy.stats import spearmanr
 
-from ...model.errors import IWRKDError
+from ...runtime.base.errors import IWRKDError
 
 try:
     from seqeval.metrics import f1_score as entity_f1

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import NamedTuple
 
-from ...model.errors import IWRKDError
+from ...runtime.base.errors import IWRKDError
 from ..grid import Choice
 from ..results import Record
 

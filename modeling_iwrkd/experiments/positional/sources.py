@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from datasets import Dataset, load_dataset
 
-from ...conllu.lines import read_lines, source_of
-from ...model.errors import InputError, IWRKDError
+from ...formats.lines import read_lines, source_of
+from ...runtime.base.errors import InputError, IWRKDError
 from ..results import Record
 
 

@@ -6,7 +6,7 @@ import random
 from collections.abc import Sequence
 from itertools import combinations
 
-from ...model.errors import IWRKDError
+from ...runtime.base.errors import IWRKDError
 from ..results import Record
 
 _SPAN_WORDS = 6, 12

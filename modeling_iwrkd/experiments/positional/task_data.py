@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from ...data.treebanks import find_treebank
-from ...model.errors import InputError
+from ...runtime.base.errors import InputError
 from ...training.corpus import read_trees
 from ..results import Record
 from .setups import LANGUAGES

@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from ...model.errors import IWRKDError
-from ...model.lexicon import Lexicon
-from ...model.parsing import word_inputs
-from ...model.request import new_request
-from ...model.storage import fingerprint, staged
+from ...runtime.base.errors import IWRKDError
+from ...runtime.checkpoint.storage import fingerprint, staged
+from ...runtime.inputs.request import new_request
+from ...runtime.lexicons.lexicon import Lexicon
+from ...runtime.parsing.batches import word_inputs
 from ..digests import file_digest
 from .graphs import probe_ids, write_encoder, write_scorers
 from .layout import (

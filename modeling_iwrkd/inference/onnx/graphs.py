@@ -14,12 +14,12 @@ import torch
 from torch import Tensor, nn
 from transformers import AttentionInterface, PreTrainedModel
 
-from ...model.heads import heads_of
-from ...model.lexicon import Lexicon
-from ...model.network import ParserNetwork
-from ...model.parsing import word_inputs
-from ...model.request import new_request
-from ...model.word_encoder import subword_vectors, updated_maps
+from ...runtime.heads.registry import heads_of
+from ...runtime.inputs.request import new_request
+from ...runtime.layers.network import ParserNetwork
+from ...runtime.layers.word_encoder import subword_vectors, updated_maps
+from ...runtime.lexicons.lexicon import Lexicon
+from ...runtime.parsing.batches import word_inputs
 from .operators import InputRange, Int8Embedding, Int8Linear, RowQuantiser, fused_attention
 
 _LEAST_INT8_SIZE = 128

@@ -13,19 +13,20 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 from tokenizers import Tokenizer
 
-from ...model.companions import Companions
-from ...model.encoding import SubwordSplitter
-from ...model.head import EVERY_ROW, Rows
-from ...model.heads import default_heads, heads_of
-from ...model.parser_methods import ParserMethods
-from ...model.parsing import Mapper, Scores
+from ...runtime.base.labels import default_heads
+from ...runtime.heads.head import EVERY_ROW, Rows
+from ...runtime.heads.registry import heads_of
+from ...runtime.inputs.companions import Companions
+from ...runtime.inputs.subwords import SubwordSplitter
+from ...runtime.parsing.batches import Mapper, Scores
+from ...runtime.parsing.methods import ParserMethods
 from .encoder import OnnxEncoder
 from .layout import ARCS, MANIFEST, PIECES, RELATIONS, TOKENIZER
 from .sessions import run, session
 from .unigram import PartialUnigram
 
 if TYPE_CHECKING:
-    from ...model.configuration_iwrkd import IWRKDConfig
+    from ...runtime.base.configuration_iwrkd import IWRKDConfig
 
 _SINCE_VERSION_1 = {
     "context_size": 0, "morphology_size": 0, "spelling_rows": 0, "keeps_guidelines": False, "doubt_factors": {},

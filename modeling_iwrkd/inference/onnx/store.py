@@ -10,14 +10,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...model.cache import cache_folder
-from ...model.errors import IWRKDError
+from ...runtime.base.cache import cache_folder
+from ...runtime.base.errors import IWRKDError
 from ..bundled import load_model
 from ..digests import checkpoint_digest, file_digest
 from .layout import EXPORT_VERSION, MANIFEST, READ_VERSIONS, SUBFOLDER
 
 if TYPE_CHECKING:
-    from ...model.modeling_parser import IWRKDForDependencyParsing
+    from ...runtime.model.modeling_parser import IWRKDForDependencyParsing
 
 _LEAST_ADDRESS_SPACE = 8 * 10**9
 

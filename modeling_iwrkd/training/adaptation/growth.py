@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import torch
 from torch import nn
 
-from ...model.layers import initialise
-from ...model.modeling_parser import IWRKDForDependencyParsing as Parser
-from ...model.spelling import Morphology, Spelling
+from ...runtime.layers.blocks import initialise
+from ...runtime.layers.spelling import Morphology, Spelling
+from ...runtime.model.modeling_parser import IWRKDForDependencyParsing as Parser
 from ..columns import MORPHOLOGY_HEADS, morphology_size
 from ..sampling import Row
 

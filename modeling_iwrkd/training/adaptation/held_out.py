@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from ...model.labels import universal
-from ...model.modeling_parser import IWRKDForDependencyParsing as Parser
+from ...runtime.base.labels import universal
+from ...runtime.model.modeling_parser import IWRKDForDependencyParsing as Parser
 from ..prediction import parse_rows, untagged
 from ..sampling import Row
 

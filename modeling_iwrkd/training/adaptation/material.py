@@ -7,11 +7,11 @@ import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ...conllu.drafts import is_untouched_draft
-from ...data.inputs import InputOptions
-from ...model.errors import InputError
-from ...model.lexicon import Lexicon
-from ...model.lexicon_table import read_lexicon
+from ...formats.conllu.drafts import is_untouched_draft
+from ...formats.inputs import InputOptions
+from ...runtime.base.errors import InputError
+from ...runtime.lexicons.lexicon import Lexicon
+from ...runtime.lexicons.lexicon_table import read_lexicon
 from ..corpus import Corpus, Selection, check_has_arcs, read_target, read_trees
 from ..sampling import Row
 

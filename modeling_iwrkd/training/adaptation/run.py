@@ -12,15 +12,15 @@ from pathlib import Path
 
 import torch
 
-from ...data.inputs import InputOptions
-from ...data.outputs import check_is_new
+from ...formats.inputs import InputOptions
+from ...formats.outputs import check_is_new
 from ...inference.bundled import load_model
 from ...inference.loading import has_onnx
-from ...model.errors import IWRKDError
-from ...model.languages import language_code
-from ...model.modeling_parser import IWRKDForDependencyParsing as Parser
-from ...model.modeling_teacher import PosOrderTeacher
-from ...model.publishing import stored_teacher, write_folder
+from ...runtime.base.errors import IWRKDError
+from ...runtime.base.languages import language_code
+from ...runtime.model.modeling_parser import IWRKDForDependencyParsing as Parser
+from ...runtime.model.modeling_teacher import PosOrderTeacher
+from ...runtime.model.publishing import stored_teacher, write_folder
 from ..corpus import Corpus, Selection, relations_in
 from ..guards import held_folder
 from ..initial import merged_records
@@ -28,7 +28,7 @@ from ..prediction import parse_rows
 from ..reordering.findings import Finding, findings, findings_table
 from ..reordering.student import teacher_of
 from ..sampling import Row
-from ..segmenter import trained_segmenter
+from ..segmenter.learning import trained_segmenter
 from ..settings import TABLE, Settings, settings_for
 from ..trainer import has_accelerator, process_state, training_precision
 from ..vector_cache import VectorCache

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import softmax
 
-from ...model.affixes import AffixEvidence
-from ...model.companions import Companions
-from ...model.hints import word_hints
-from ...model.labels import UPOS
-from ...model.lexicon import folded
-from ...model.modeling_parser import IWRKDForDependencyParsing as Parser
+from ...runtime.base.labels import UPOS
+from ...runtime.inputs.companions import Companions
+from ...runtime.inputs.hints import word_hints
+from ...runtime.lexicons.affixes import AffixEvidence
+from ...runtime.lexicons.lexicon import folded
+from ...runtime.model.modeling_parser import IWRKDForDependencyParsing as Parser
 from ..prediction import parse_rows, tag_chances
 from ..sampling import Row
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...data.treebanks import is_at_hand
-from ...model.errors import InputError
+from ...runtime.base.errors import InputError
 from ..corpus import Corpus, Selection, read_trees
 
 logger = logging.getLogger(__name__)

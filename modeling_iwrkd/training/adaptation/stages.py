@@ -16,12 +16,12 @@ import numpy as np
 import torch
 from transformers import set_seed
 
-from ...model.dictionary import ANY_LANGUAGE
-from ...model.heads import heads_of
-from ...model.hints import text_statistics
-from ...model.lexicon import Entry, Lexicon
-from ...model.modeling_parser import IWRKDForDependencyParsing as Parser
-from ...model.modeling_teacher import PosOrderTeacher
+from ...runtime.heads.registry import heads_of
+from ...runtime.inputs.hints import text_statistics
+from ...runtime.lexicons.dictionary import ANY_LANGUAGE
+from ...runtime.lexicons.lexicon import Entry, Lexicon
+from ...runtime.model.modeling_parser import IWRKDForDependencyParsing as Parser
+from ...runtime.model.modeling_teacher import PosOrderTeacher
 from ..corpus import Corpus
 from ..prediction import calibrate, parse_rows, untagged
 from ..reordering.student import next_lesson

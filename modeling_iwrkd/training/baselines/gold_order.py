@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
 from typing import Any
 
-from ...model.labels import universal
+from ...runtime.base.labels import universal
 from ..reordering.subtrees import FIXED_SIDE
 
 _HEAD = "itself"

@@ -8,8 +8,8 @@ import torch
 from torch import nn
 from transformers import set_seed
 
-from ...model.errors import IWRKDError
-from ...model.labels import UPOS
+from ...runtime.base.errors import IWRKDError
+from ...runtime.base.labels import UPOS
 from ..sampling import Row
 
 _STEPS, _BATCH_WORDS, _HIDDEN = 200, 256, 256

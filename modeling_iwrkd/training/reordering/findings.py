@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...analysis.word_order import order_profile
-from ...model.modeling_teacher import PosOrderTeacher
+from ...runtime.model.modeling_teacher import PosOrderTeacher
 from ..sampling import Row
 from .subtrees import FIXED_SIDE
 

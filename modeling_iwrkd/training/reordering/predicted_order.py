@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ...inference.bundled import load_model
-from ...model.errors import IWRKDError
-from ...model.publishing import stored_teacher
+from ...runtime.base.errors import IWRKDError
+from ...runtime.model.publishing import stored_teacher
 from ..prediction import student_right_probabilities
 from ..sampling import Row
 

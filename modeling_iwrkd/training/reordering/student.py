@@ -8,9 +8,9 @@ from typing import Any
 
 from accelerate.utils import broadcast_object_list
 
-from ...model.labels import CONTENT_RELATIONS, universal
-from ...model.modeling_teacher import PosOrderTeacher
-from ...model.tree import Tree
+from ...runtime.base.labels import CONTENT_RELATIONS, universal
+from ...runtime.model.modeling_teacher import PosOrderTeacher
+from ...runtime.trees.tree import Tree
 from ..baselines.guessed_arcs import guessed_arcs
 from ..corpus import Corpus
 from ..prediction import parse_rows

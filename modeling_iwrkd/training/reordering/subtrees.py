@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ...model.labels import universal
+from ...runtime.base.labels import universal
 
 _JOINED = frozenset({"flat", "fixed", "goeswith"})
 _LOOSE = frozenset({"conj", "appos", "list", "punct", "cc", "parataxis"})

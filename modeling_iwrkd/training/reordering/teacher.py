@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import torch
 from transformers import set_seed
 
-from ...model.configuration_iwrkd import PosOrderTeacherConfig
-from ...model.labels import RELATIONS
-from ...model.modeling_teacher import PosOrderTeacher
+from ...runtime.base.configuration_iwrkd import PosOrderTeacherConfig
+from ...runtime.base.labels import RELATIONS
+from ...runtime.model.modeling_teacher import PosOrderTeacher
 from ..guards import check_weights
 from ..sampling import BatchPlan, Pool
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from datasets import Dataset
 
-from ...model.errors import IWRKDError
-from ...model.modeling_teacher import PosOrderTeacher
+from ...runtime.base.errors import IWRKDError
+from ...runtime.model.modeling_teacher import PosOrderTeacher
 from .subtrees import Reordering
 
 

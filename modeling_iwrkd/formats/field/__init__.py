@@ -1,0 +1,1 @@
+"""Field linguists' texts."""

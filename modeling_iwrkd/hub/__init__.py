@@ -1,1 +1,0 @@
-"""Folders that others can use as they are."""

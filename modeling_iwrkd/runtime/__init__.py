@@ -1,0 +1,1 @@
+"""What travels with a checkpoint as its remote code. Saving writes these folders flat."""

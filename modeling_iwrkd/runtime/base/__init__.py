@@ -1,0 +1,1 @@
+"""Errors, labels, language codes, devices and the config."""

@@ -1,0 +1,1 @@
+"""Storage, remote code and cards."""

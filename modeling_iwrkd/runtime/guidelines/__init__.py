@@ -1,0 +1,1 @@
+"""UD's universal rules, and the search that keeps them."""

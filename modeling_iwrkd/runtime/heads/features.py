@@ -1,0 +1,113 @@
+"""Morphological features."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..base.labels import IGNORED
+from .head import Column, Head, ScoredBatch
+from .language import is_taught
+
+if TYPE_CHECKING:
+    from torch import Tensor, nn
+
+    from ..layers.network import ParserNetwork
+
+_MOST_VALUES = 768
+
+
+class FeatureHead(Head):
+    """One softmax a feature, over its values and its absence. The inventory has pairs such as `Number=Sing`."""
+
+    name = "features"
+    reads_morphology = True
+
+    @staticmethod
+    def inventory_for(rows: Iterable[Mapping[str, Sequence[str | None]]]) -> list[str]:
+        """The commonest pairs in `rows`."""
+        cells = (cell for row in rows for cell in row.get("features") or () if cell)
+        counts = Counter(pair for cell in cells for pair in cell.split("|") if "=" in pair)
+        return sorted(pair for pair, _ in counts.most_common(_MOST_VALUES))
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return {pair: number for number, pair in enumerate(self.inventory)}
+
+    @cached_property
+    def _feature_of(self) -> np.ndarray:
+        """For each pair, the rank of its feature in the order that CoNLL-U asks for."""
+        return np.unique([pair.partition("=")[0].lower() for pair in self.inventory], return_inverse=True)[1]
+
+    def layers(self, sizes: Mapping[str, int]) -> dict[str, nn.Module]:
+        from torch import nn
+
+        return {"features_output": nn.Linear(sizes["morphology"], len(self.inventory))}
+
+    def labels(self, column: Column) -> dict[str, np.ndarray]:
+        """[batch, words, pairs], 1 for each pair that a word has. `_` is a word without features, and None unknown."""
+        rows = column("features")
+        labels = np.full((len(rows), max(map(len, rows)), len(self.inventory)), IGNORED, dtype=np.int8)
+        for table, cells in zip(labels, rows, strict=True):
+            for word, cell in zip(table, cells, strict=False):
+                if cell is not None:
+                    word[:] = 0
+                    word[self._ids_in(cell)] = 1
+        return {"features_labels": labels}
+
+    def scores(self, network: ParserNetwork, found: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        """An absent feature has the logit 0, and most are absent: so the layer's output is shifted down."""
+        return {"features_scores": network.get_submodule("features_output")(found["morphology"]) - 6.0}
+
+    def loss(self, network: ParserNetwork, found: dict[str, Tensor], batch: Mapping[str, Tensor]) -> Tensor | None:
+        import torch
+
+        if "features_labels" not in batch:
+            return None
+        known = batch["features_labels"][..., 0] != IGNORED
+        scores, labels = found["features_scores"][known].float().clamp(max=40), batch["features_labels"][known]
+        features = torch.from_numpy(self._feature_of).to(scores.device)
+        totals = scores.new_zeros(len(scores), int(self._feature_of.max()) + 1).index_add(1, features, scores.exp())
+        return (totals.log1p().sum() - (scores * labels).sum()) / known.sum().clamp(min=1)
+
+    def decode(self, batch: ScoredBatch) -> None:
+        """The words of one language and tag are decided together."""
+        groups: defaultdict[tuple[str | None, str], list[tuple[int, int]]] = defaultdict(list)
+        columns = [[cell or "_" for cell in request.features] for request in batch.requests]
+        for row, (request, tree) in enumerate(zip(batch.requests, batch.trees, strict=True)):
+            tree.features = columns[row]
+            if is_taught(self, batch, row):
+                language = batch.languages[row] if batch.languages else None
+                for place, tag in enumerate(tree.upos):
+                    if request.features[place] is None:
+                        groups[language, tag].append((row, place))
+        for (language, tag), words in groups.items():
+            scores = batch.scores["features_scores"][tuple(zip(*words, strict=True))]
+            forms = [batch.trees[row].words[place].lower() for row, place in words]
+            cells = batch.companions.dictionary.sets_of(language, tag, self._ids).best(
+                forms, scores, self._best(scores)
+            )
+            for (row, place), cell in zip(words, cells, strict=True):
+                columns[row][place] = cell
+
+    def _best(self, scores: np.ndarray) -> list[tuple[str, float]]:
+        """For each row of `scores`, the best value of each feature, and their score."""
+        rows, numbers = np.divmod(np.flatnonzero(scores > 0), scores.shape[1])
+        features, values = self._feature_of[numbers], scores[rows, numbers]
+        found = np.lexsort((values, features, rows))
+        chosen: list[dict[int, tuple[str, float]]] = [{} for _ in scores]
+        for row, feature, number, score in zip(
+            *(part[found].tolist() for part in (rows, features, numbers, values)), strict=True
+        ):
+            chosen[row][feature] = self.inventory[number], score
+        return [
+            ("|".join([pair for pair, _ in own.values()]) or "_", sum([score for _, score in own.values()]))
+            for own in chosen
+        ]
+
+    def _ids_in(self, cell: str) -> list[int]:
+        return [self._ids[pair] for pair in cell.split("|") if pair in self._ids]

@@ -1,0 +1,1 @@
+"""What the model reads about a word."""

@@ -1,0 +1,75 @@
+"""The files that a checkpoint may have beside its weights. Both back ends read them, and none needs torch."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..base.errors import CheckpointError
+from ..lexicons.dictionary import Dictionary
+from ..lexicons.lexicon import Entry, Lexicon
+from ..lexicons.tree_counts import TreeCounts
+from ..segmentation.trained import SEGMENTER_FILE, TrainedSegmenter
+from .hints import Statistics
+
+_DICTIONARY_FILE, _COUNTS_FILE, _WORDS_FILE = "dictionary.zip", "counts.zip", "words.json"
+COMPANION_FILES = (SEGMENTER_FILE, _DICTIONARY_FILE, _COUNTS_FILE, _WORDS_FILE)
+
+
+@dataclass
+class Companions:
+    """What a model knows that is not in its tensors.
+
+    Attributes:
+        lexicon: The word list that it was adapted with. Its tags bind the tagger.
+        attested: The tags that forms had in the trees that it was adapted with. They are only hints to the tagger.
+        statistics: Of the text that it was adapted with.
+    """
+
+    segmenter: TrainedSegmenter | None = None
+    dictionary: Dictionary = field(default_factory=Dictionary)
+    counts: TreeCounts = field(default_factory=TreeCounts)
+    lexicon: Lexicon = field(default_factory=Lexicon)
+    attested: Lexicon = field(default_factory=Lexicon)
+    statistics: Statistics = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, digests: Mapping[str, str], find: Callable[[str], Path | None], *, name: str) -> Companions:
+        """From the files that the config of the checkpoint `name` lists, each of which must be there and whole."""
+        companions = cls()
+        for file, digest in digests.items():
+            path = find(file) if file in COMPANION_FILES else None
+            if path is None or not path.is_file() or _digest(path) != digest:
+                raise CheckpointError(f"{name}: {file} is missing or damaged; copy or download it again")
+            if file == SEGMENTER_FILE:
+                companions.segmenter = TrainedSegmenter.load(path)
+            elif file == _DICTIONARY_FILE:
+                companions.dictionary = Dictionary(path.read_bytes())
+            elif file == _COUNTS_FILE:
+                companions.counts = TreeCounts(path.read_bytes())
+            else:
+                words = json.loads(path.read_bytes())
+                companions.lexicon = Lexicon(Entry(*entry) for entry in words["lexicon"])
+                companions.attested = Lexicon(Entry(*entry) for entry in words["attested"])
+                companions.statistics = words["statistics"]
+        return companions
+
+    def save(self, folder: Path) -> dict[str, str]:
+        """Writes those that are not empty into a new checkpoint's folder, and gives their digests for its config."""
+        if self.segmenter is not None:
+            self.segmenter.save(folder / SEGMENTER_FILE)
+        if self.dictionary.archive:
+            (folder / _DICTIONARY_FILE).write_bytes(self.dictionary.archive)
+        if self.counts.archive:
+            (folder / _COUNTS_FILE).write_bytes(self.counts.archive)
+        words = {"lexicon": list(self.lexicon), "attested": list(self.attested), "statistics": self.statistics}
+        if any(words.values()):
+            (folder / _WORDS_FILE).write_text(json.dumps(words, separators=(",", ":")), encoding="ascii")
+        return {file: _digest(folder / file) for file in COMPANION_FILES if (folder / file).exists()}
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()[:32]

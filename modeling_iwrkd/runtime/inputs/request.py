@@ -1,0 +1,130 @@
+"""The arguments of `parse`, checked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence, Sized
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..base.errors import IWRKDError, excerpt
+from ..base.labels import UPOS, canonical_upos
+from ..lexicons.lexicon import Lexicon
+from ..trees.spanning import tree_fault
+from .subwords import MAX_WORDS
+
+if TYPE_CHECKING:
+    from ..base.configuration_iwrkd import IWRKDConfig
+
+Tags = Sequence[Sequence[str | None] | None] | None
+Heads = Sequence[Sequence[int | None] | None] | None
+
+GIVEN_COLUMNS = ("upos", "heads", "relations", "lemmas", "features")
+
+
+@dataclass
+class Request:
+    """A sentence to parse. None stands for a cell that is left to the model.
+
+    Attributes:
+        listed: For each word, the tags that the lexicon has for it, each with its lemma if that is listed too.
+        tag_priors: [words, 17], what the lexicon's similar forms add to the tagger's scores.
+        vectors: [words, size], which stand in for the encoder.
+        hints: [words, HINT_SIZE], which stand in for those of the lexicon and the text statistics.
+    """
+
+    words: list[str]
+    upos: list[str | None]
+    heads: list[int | None]
+    relations: list[str | None]
+    lemmas: list[str | None]
+    features: list[str | None]
+    listed: list[dict[str, str | None]]
+    language: str | None = None
+    tag_priors: np.ndarray | None = None
+    vectors: np.ndarray | None = None
+    hints: np.ndarray | None = None
+
+
+def new_request(
+    config: IWRKDConfig, words: Sequence[str], given: Mapping[str, Any], lexicon: Lexicon, language: str | None = None
+) -> Request:
+    """From cells that are known to be sound. A model that reads no hints is given each form's one listed tag."""
+    cells: dict[str, Any] = {name: list(given.get(name) or [None] * len(words)) for name in GIVEN_COLUMNS}
+    listed = [lexicon.readings(word) for word in words]
+    if lexicon and not config.context_size:
+        pairs = zip(cells["upos"], listed, strict=True)
+        cells["upos"] = [tag or (next(iter(tags)) if len(tags) == 1 else None) for tag, tags in pairs]
+    priors = lexicon.tag_priors(words) if lexicon and config.context_size else None
+    return Request(list(words), **cells, listed=listed, language=language, tag_priors=priors)
+
+
+def needs_tags(config: IWRKDConfig) -> bool:
+    """Whether the model reads tags and cannot predict them."""
+    return bool(config.tag_size) and "tags" not in config.heads
+
+
+def checked_requests(
+    config: IWRKDConfig,
+    sentences: Sequence[Sequence[str]],
+    columns: Mapping[str, Tags | Heads],
+    lexicon: Lexicon,
+    language: str | None,
+) -> list[Request]:
+    """The arguments of `parse` as requests, or an error that names the sentence at fault."""
+    if isinstance(sentences, str):
+        raise IWRKDError(
+            "parse takes a list of sentences, each a list of words; for raw text, use the pipeline or annotate"
+        )
+    sentences = list(sentences)
+    given = {name: list(column) for name, column in columns.items() if column is not None}
+    for name, column in given.items():
+        if len(column) != len(sentences):
+            raise IWRKDError(f"{name} has {len(column)} entries for {len(sentences)} sentences")
+    requests = []
+    for place, words in enumerate(sentences):
+        try:
+            cells = _checked_cells(words, {name: column[place] for name, column in given.items()})
+            requests.append(request := new_request(config, words, cells, lexicon, language))
+            if None in request.upos and needs_tags(config):
+                word = request.upos.index(None) + 1
+                raise IWRKDError(f"word {word} has no tag, and this model has no tagger; give upos")
+            if fault := tree_fault(request.heads, request.relations):
+                raise IWRKDError(f"word {fault[0]}: {fault[1]}")
+        except IWRKDError as error:
+            raise IWRKDError(f"sentence {place + 1}: {error}") from None
+    return requests
+
+
+def _checked_cells(words: Sequence[str], columns: Mapping[str, Iterable[object] | None]) -> dict[str, list[object]]:
+    if isinstance(words, Mapping):
+        raise IWRKDError('this is a row, not a list of words; give its column, as in parse(dataset["words"])')
+    if isinstance(words, str) or not isinstance(words, Sized) or not all(isinstance(word, str) for word in words):
+        raise IWRKDError('a sentence is a list of strings, as in parse([["It", "works", "."]])')
+    if len(words) > MAX_WORDS:
+        raise IWRKDError(f"{len(words)} words are more than the limit of {MAX_WORDS}; split the sentence")
+    checked = {name: list(column) for name, column in columns.items() if column is not None}
+    for name, cells in checked.items():
+        if len(cells) != len(words):
+            kind = "tags" if name == "upos" else name
+            raise IWRKDError(f"{len(cells)} {kind} for {len(words)} words; give None for one that is unknown")
+        cells[:] = [cell if cell is None else _checked_cell(name, cell, word) for word, cell in enumerate(cells, 1)]
+    return checked
+
+
+def _checked_cell(column: str, cell: object, word: int) -> object:
+    if column == "heads":
+        if not isinstance(cell, int | np.integer):
+            raise IWRKDError("a head is a whole number, or None if it is unknown")
+        return cell
+    if column == "upos":
+        try:
+            return canonical_upos(cell)  # type: ignore[arg-type]
+        except (KeyError, AttributeError):
+            raise IWRKDError(f"word {word}: {excerpt(str(cell))} is not a UPOS tag ({' '.join(UPOS)})") from None
+    if not isinstance(cell, str) or any(mark in cell for mark in "\t\r\n" + " " * (column != "lemmas")):
+        raise IWRKDError(f"word {word}: {excerpt(str(cell))} cannot stand in {column}; give a plain string, or None")
+    if cell == "" or (cell == "_" and column != "features"):
+        return None
+    return cell.lower() if column == "relations" and cell.isupper() else cell

@@ -1,0 +1,1 @@
+"""The encoder's wrapper, LoRA, the BiLSTM and the biaffine scorer."""

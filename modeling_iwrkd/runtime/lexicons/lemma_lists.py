@@ -1,0 +1,72 @@
+"""The lemmas of forms that no training tree had, from the word lists of `simplemma`."""
+
+from __future__ import annotations
+
+import threading
+import warnings
+from collections.abc import Mapping
+from functools import cache
+
+from ..base.cache import cache_folder
+
+try:
+    import marisa_trie  # noqa: F401
+    import platformdirs  # noqa: F401
+    from simplemma import __version__ as simplemma_version
+    from simplemma.strategies import DictionaryLookupStrategy
+    from simplemma.strategies.dictionaries import TrieDictionaryFactory
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    HAS_SIMPLEMMA = True
+except ImportError:
+    HAS_SIMPLEMMA = False
+
+_TAGS = ("NOUN", "VERB", "ADJ")
+_CODES = {"hr": "hbs", "sr": "hbs", "no": "nb", "sme": "se"}
+"""Where simplemma's code is not UD's."""
+
+_SAMPLE, _LEAST_CHECKED, _LEAST_AGREEMENT = 400, 30, 0.8
+_LOADING = threading.Lock()
+
+
+class LemmaLists:
+    """One language's list. It is used for a tag only if it agrees with the training trees on forms of that tag.
+
+    Treebanks differ in what they take for a lemma, and the lists in their quality.
+
+    Attributes:
+        attested: The trees' lemmas, by the tag and then by the form.
+    """
+
+    def __init__(self, language: str | None, attested: Mapping[str, Mapping[str, str]]) -> None:
+        self.code, self.attested = _CODES.get(language or "", language or ""), attested
+        self._agrees: dict[str, bool] = {}
+
+    def lemma(self, form: str, tag: str) -> str | None:
+        if tag not in _TAGS or not self.code:
+            return None
+        if not HAS_SIMPLEMMA:
+            warnings.warn(
+                "fewer lemmas are right without the word lists: pip install 'simplemma[marisa-trie]'", stacklevel=1
+            )
+            return None
+        if self.code not in SUPPORTED_LANGUAGES:
+            return None
+        with _LOADING:
+            if tag not in self._agrees:
+                self._agrees[tag] = self._agrees_on(tag)
+            return _lookup().get_lemma(form, self.code) if self._agrees[tag] else None
+
+    def _agrees_on(self, tag: str) -> bool:
+        pairs = list(self.attested.get(tag, {}).items())
+        sample = pairs[:: 1 + len(pairs) // _SAMPLE]
+        both = [(_lookup().get_lemma(form, self.code), lemma) for form, lemma in sample]
+        same = [listed.lower() == lemma.lower() for listed, lemma in both if listed]
+        return len(same) >= _LEAST_CHECKED and sum(same) >= _LEAST_AGREEMENT * len(same)
+
+
+@cache
+def _lookup() -> DictionaryLookupStrategy:
+    """A list takes seconds to unpack, so it is kept on disk as a trie, which opens at once."""
+    folder = cache_folder("lemmas") / simplemma_version
+    return DictionaryLookupStrategy(TrieDictionaryFactory(len(SUPPORTED_LANGUAGES), disk_cache_dir=str(folder)))

@@ -1,0 +1,1 @@
+"""The two `PreTrainedModel`s and the pipeline."""

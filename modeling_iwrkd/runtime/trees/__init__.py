@@ -1,0 +1,1 @@
+"""Trees and documents, and their ways into other libraries."""

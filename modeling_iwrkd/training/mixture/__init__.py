@@ -1,0 +1,1 @@
+"""What a drawn sentence may become in training."""

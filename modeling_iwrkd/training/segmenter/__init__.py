@@ -1,0 +1,1 @@
+"""Learning a segmenter from treebanks."""

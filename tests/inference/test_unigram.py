@@ -1,0 +1,39 @@
+"""The export's tokenizer, which loads only some of its pieces, against the whole one."""
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+
+from modeling_iwrkd.inference.onnx.unigram import PartialUnigram, write_pieces
+from modeling_iwrkd.runtime.inputs.subwords import SubwordSplitter
+
+SPECIAL = ["<s>", "<pad>", "</s>", "<unk>"]
+PIECES = "▁ a b c ▁a ▁b ab bc abc ▁ab ca ▁c é ▁é fi f i < > s cab bb ▁bb".split()
+
+
+@pytest.fixture(scope="module")
+def splitters(tmp_path_factory):
+    scored = [(piece, -2 - number * 7 % 11 / 3) for number, piece in enumerate(PIECES)]
+    whole = Tokenizer(models.Unigram([*((name, 0.0) for name in SPECIAL), *scored, ("<mask>", 0.0)], 3, False))
+    whole.normalizer, whole.pre_tokenizer = normalizers.NFKC(), pre_tokenizers.Metaspace()
+    whole.post_processor = processors.TemplateProcessing("<s> $A </s>", special_tokens=[("<s>", 0), ("</s>", 2)])
+    whole.add_special_tokens([*SPECIAL, "<mask>"])
+    write_pieces(whole, path := tmp_path_factory.mktemp("pieces") / "pieces.npz")
+    options = {"pad_id": 1, "unknown_id": 3, "window": 16, "pooling": "first", "transliterate": True}
+    return [SubwordSplitter(backend, **options) for backend in (whole, PartialUnigram(path))]
+
+
+WORDS = st.lists(st.sampled_from([*"abcé ﬁж\0▁", "<s>", "<mask>", "<unk>"]), min_size=1).map("".join)
+
+
+@given(st.lists(WORDS | st.text(min_size=1), min_size=1, max_size=5))
+@example(["abc<mask>ab", "<unk>bb", "жabc"])
+def test_it_gives_the_subwords_of_the_whole_tokenizer(splitters, words):
+    whole, partial = splitters
+    assert partial.split([words]) == whole.split([words])
+
+
+def test_another_kind_of_tokenizer_is_left_whole(tmp_path):
+    write_pieces(Tokenizer(models.WordPiece({"[UNK]": 0, "a": 1})), tmp_path / "pieces.npz")
+    assert not (tmp_path / "pieces.npz").exists()

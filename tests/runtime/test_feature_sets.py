@@ -1,0 +1,34 @@
+import numpy as np
+
+from modeling_iwrkd.runtime.lexicons.feature_sets import FeatureSets
+
+PAIRS = ["Case=Nom", "Gender=Fem", "Gender=Masc", "Number=Dual"]
+FEMININE, MASCULINE = "Case=Nom|Gender=Fem", "Case=Nom|Gender=Masc"
+STEMS = [consonant + vowel for consonant in "bdfgklmnprst" for vowel in "eiu"]
+
+
+def sets(**more):
+    attested = {stem + "na": [FEMININE] for stem in STEMS} | {stem + "no": [MASCULINE] for stem in STEMS} | more
+    return FeatureSets(attested, {pair: place for place, pair in enumerate(PAIRS)})
+
+
+def best(sets, form, scores, *unconstrained):
+    return sets.best([form], scores[None], [unconstrained])[0]
+
+
+def test_a_feature_that_the_network_left_out_comes_from_the_ending():
+    scores = np.array([2.0, -1.0, -1.0, -9.0])
+    assert [best(sets(), form, scores, "Case=Nom", 2.0) for form in ("zona", "zono")] == [FEMININE, MASCULINE]
+
+
+def test_a_form_keeps_the_features_that_it_had_against_its_ending():
+    scores = np.array([2.0, -1.0, -1.0, -9.0])
+    assert best(sets(mano=[FEMININE]), "mano", scores, "Case=Nom", 2.0) == FEMININE
+
+
+def test_a_sure_network_gives_a_set_that_the_trees_never_had():
+    assert best(sets(), "zona", np.array([-9.0, -9.0, -9.0, 9.0]), "Number=Dual", 9.0) == "Number=Dual"
+
+
+def test_without_attested_features_the_networks_choice_stands():
+    assert best(FeatureSets({"zona": []}, {}), "zona", np.zeros(4), "Case=Nom", 0.0) == "Case=Nom"
