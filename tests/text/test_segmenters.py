@@ -321,5 +321,5 @@ class TestLanguages:
 
     def test_a_usual_code_loads_no_tables(self):
         check = "from modeling_iwrkd.runtime.base.languages import *; language_code('pt-BR'); "
-            "assert 'iso639' not in sys.modules"
+        check += "assert 'iso639' not in sys.modules"
         subprocess.run([sys.executable, "-c", f"import sys; {check}"], check=True)

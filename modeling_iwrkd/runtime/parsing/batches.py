@@ -77,6 +77,7 @@ def start_parsing(
     relations: Tags = None,
     lemmas: Tags = None,
     features: Tags = None,
+    glosses: Tags = None,
     lexicon: LexiconSource = None,
     language: str | None = None,
     batch_size: int | None = None,

@@ -31,6 +31,7 @@ class ParserMethods:
         features: Tags = None,
         lexicon: LexiconSource = None,
         language: str | None = None,
+        glosses: Tags = None,
     ) -> list[Tree]:
         """One tree with one root for each sentence, which is a list of words.
 
@@ -41,11 +42,13 @@ class ParserMethods:
             batch_size: The most sentences in one batch. Batches are bounded in subwords as well.
             lexicon: The path of a word list. A listed form gets one of its listed tags, and its listed lemma.
             language: A code or an English name. It changes no tree; it tells the model whether it knows the language.
+            glosses: A gloss for each word, such as `go-3SG.PST`, or None. They are read in an unknown language.
         """
         with self._mapper() as mapper:
             trees = start_parsing(
                 cast(Backend, self), sentences, upos=upos, heads=heads, relations=relations, lemmas=lemmas,
                 features=features, lexicon=lexicon, language=language, batch_size=batch_size, mapper=mapper,
+                glosses=glosses,
             )()  # fmt: skip
         vars(self).setdefault("_watch", GuessWatch()).add(trees)
         return trees
