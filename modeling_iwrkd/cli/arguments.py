@@ -16,7 +16,7 @@ _TREEBANK = (
     "T is a file, a folder or a treebank's name such as en_ewt. T:dev names a split, T:dev[:100] a part of it. "
     "en_ewt@2.14 names a UD release."
 )
-_FORMATS = ("auto", "conllu", "tokens", "lines", "text", "elan", "flex")
+_FORMATS = ("auto", "conllu", "tokens", "lines", "text", "elan", "flex", "toolbox", "cldf")
 _STUDIES = ("cross-lingual", "positional-encoding", "glue-permutation")
 
 
@@ -31,11 +31,14 @@ def command_line() -> argparse.ArgumentParser:
     def command(name: str, summary: str, epilog: str | None = None) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, epilog=epilog, allow_abbrev=False)
 
-    parse = command("parse", "give trees to text, CoNLL-U, or the texts of ELAN and FLEx")
+    parse = command("parse", "give trees to text, CoNLL-U, tables, or the texts of ELAN, FLEx, Toolbox and CLDF")
     parse.add_argument("inputs", nargs="*", default=["-"], metavar="INPUT", help="files or folders (default: stdin)")
     _add_model(parse)
     _add_input_format(parse)
-    parse.add_argument("--output", metavar="PATH", help="a file, or a folder for folders (default: stdout)")
+    _add_output(parse, "PATH", "CoNLL-U, a table such as X.csv, or a folder for folders (default: stdout)")
+    parse.add_argument("--done", metavar="FILE", help="corrected trees, which take the place of guesses")
+    parse.add_argument("--text-column", metavar="NAME", help="read the input as a table, with the text in this column")
+    parse.add_argument("--language-column", metavar="NAME", help="the column that has each row's language")
     _add_backend(parse)
     parse.add_argument("--device", metavar="D", help="such as cuda (default: cpu)")
     parse.add_argument("--batch-size", type=_positive, metavar="N", help="the most sentences in one batch")
@@ -72,6 +75,7 @@ def command_line() -> argparse.ArgumentParser:
     _add_text_options(adapt)
     _add_lexicon(adapt)
     _add_licence(adapt)
+    adapt.add_argument("--example", metavar="TEXT", help="a sentence that the model's card may show")
 
     suggest = command("suggest", "choose the sentences to correct next, or the word forms to tag next", _TREEBANK)
     suggest.add_argument("text", metavar="TEXT", help="a file or folder, in any format that parse takes")
@@ -81,7 +85,7 @@ def command_line() -> argparse.ArgumentParser:
     amount = suggest.add_mutually_exclusive_group(required=True)
     amount.add_argument("--words", type=_positive, metavar="N", help="write parsed sentences with N words in all")
     amount.add_argument("--forms", type=_positive, metavar="N", help="write a word list of N forms to fill in")
-    suggest.add_argument("--output", metavar="FILE", help="X.conllu, or for --forms X.tsv or X.csv (default: stdout)")
+    _add_output(suggest, "FILE", "X.conllu, or for --forms X.tsv or X.csv (default: stdout)")
     suggest.add_argument("--seed", type=_seed, default=0, metavar="N", help="default: 0")
     _add_backend(suggest)
     _add_input_format(suggest)
@@ -99,7 +103,7 @@ def command_line() -> argparse.ArgumentParser:
     order.add_argument("second", nargs="?", metavar="B", help="trees to compare with")
     order.add_argument("--model", metavar="M", help="show the order that this model predicts for the arcs of A")
     order.add_argument("--predictor", choices=("teacher", "student"), help="default: the teacher, if M has one")
-    order.add_argument("--output", metavar="X.png|X.svg", help="also draw a plot")
+    _add_output(order, "X.png|X.svg", "also draw a plot")
     order.add_argument("--json", action="store_true", help="print the figures as JSON")
 
     ttr = command("ttr", "give the type-token ratio of texts, a measure of morphological richness")
@@ -113,7 +117,22 @@ def command_line() -> argparse.ArgumentParser:
     show = command("show", "draw trees")
     show.add_argument("file", metavar="FILE", help="trees in CoNLL-U")
     show.add_argument("--against", metavar="GOLD", help="mark the differences from these trees")
-    show.add_argument("--output", metavar="X.html|X.svg", help="default: HTML on standard output")
+    _add_output(show, "X.html|X.svg", "default: HTML on standard output")
+
+    table = command("table", "turn trees into a table with a row for each word")
+    table.add_argument("file", metavar="FILE", help="trees in CoNLL-U")
+    _add_output(table, "FILE", "X.csv, X.tsv, X.xlsx, X.parquet or X.jsonl (default: stdout)")
+
+    edit = command("edit", "correct trees in a browser")
+    edit.add_argument("file", metavar="FILE", help="CoNLL-U, to which every change is saved")
+    edit.add_argument("--text", metavar="T", help="a text from which to take further sentences")
+    _add_model(edit)
+    _add_lexicon(edit)
+    edit.add_argument("--port", type=_port, default=0, metavar="N", help="default: a free one")
+    edit.add_argument("--no-browser", dest="browser", action="store_false", help="only print the page's address")
+    _add_backend(edit)
+    _add_input_format(edit)
+    _add_text_options(edit)
 
     export = command("export", "write a self-contained folder, ready for the Hub")
     _add_model(export)
@@ -144,7 +163,7 @@ def command_line() -> argparse.ArgumentParser:
 
     report = command("report", "make the papers' tables and figures from the results of experiments")
     report.add_argument("folder", metavar="DIR", help="the output of iwrkd experiment")
-    report.add_argument("--output", metavar="DIR", help="for report.md and its figures (default: DIR/report)")
+    _add_output(report, "DIR", "for report.md and its figures (default: DIR/report)")
     return parser
 
 
@@ -191,7 +210,13 @@ def _add_letters(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_lexicon(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--lexicon", metavar="FILE", help="a word list with the columns form, upos and perhaps lemma")
+    parser.add_argument("--lexicon", metavar="FILE", help="a word list, or a LIFT, Toolbox or CLDF dictionary")
+    parser.add_argument("--no-glosses", dest="glosses", action="store_false", help="do not let the model read glosses")
+
+
+def _add_output(parser: argparse.ArgumentParser, metavar: str, summary: str) -> None:
+    parser.add_argument("--output", metavar=metavar, help=summary)
+    parser.add_argument("--force", action="store_true", help="replace the output even if it holds someone's work")
 
 
 def _add_licence(parser: argparse.ArgumentParser) -> None:
@@ -230,6 +255,12 @@ def _positive(text: str) -> int:
 def _seed(text: str) -> int:
     if not text.isdecimal() or int(text) >= 2**31:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to {2**31 - 1}")
+    return int(text)
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) >= 2**16:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to {2**16 - 1}")
     return int(text)
 
 

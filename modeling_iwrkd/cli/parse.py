@@ -30,7 +30,7 @@ from ..runtime.lexicons.lexicon_table import read_lexicon
 from ..runtime.lexicons.tag_map import TagMap
 from .arguments import command_line, input_options
 
-_DECIDING = ("format", "language", "retag", "keep_heads", "confidence", "tier", "segmenter", "letters", "fill")
+_DECIDING = "format language retag keep_heads confidence tier segmenter letters fill glosses".split()
 
 Writer = Callable[[Iterable[str | Path], Iterator[object], BinaryIO], None]
 
@@ -52,7 +52,8 @@ def parse(options: Namespace) -> None:
         raise IWRKDError("ranks divide the files of a folder, and need --output to name a folder for them")
 
     model = ModelChoice(options.model, own_device(options.device), options.backend)
-    given = {name: getattr(options, name) for name in ("retag", "keep_heads", "confidence", "batch_size", "fill")}
+    names = ("retag", "keep_heads", "confidence", "batch_size", "fill", "glosses")
+    given = {name: getattr(options, name) for name in names}
     flags = ParseOptions(**given, lexicon=lexicon, language=language_code(options.language))
     bar = tqdm(unit=" words", unit_scale=True, disable=None, leave=False, delay=2, position=own_rank().local)
     with Engine(model, flags, workers=options.workers) as engine, bar:

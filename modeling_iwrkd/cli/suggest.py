@@ -34,7 +34,8 @@ def suggest(options: Namespace) -> None:
         raise InputError(options.text, None, "has no sentences")
     done = _sentences(options.done, InputOptions("conllu")) if options.done else []
     lexicon = read_lexicon(options.lexicon, tag_map=options.tag_map) if options.lexicon else None
-    flags = ParseOptions(confidence=True, lexicon=lexicon, language=language_code(options.language))
+    language = language_code(options.language)
+    flags = ParseOptions(confidence=True, lexicon=lexicon, language=language, glosses=options.glosses)
     with opened_output(options.output) as output:
         parser = load_parser(options.model, backend=options.backend)
         if options.forms:

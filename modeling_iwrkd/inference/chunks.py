@@ -28,6 +28,7 @@ class ParseOptions:
     fill: bool = False
     lexicon: Lexicon | None = None
     language: str | None = None
+    glosses: bool = True
 
 
 class Parsed(NamedTuple):
