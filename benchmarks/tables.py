@@ -16,7 +16,7 @@ from raw_speed_report import draw_speed, raw_ratios, raw_scaling, raw_speed
 from modeling_iwrkd.experiments.report import sections, write_report
 
 DOCS = RESULTS.parent.parent / "docs"
-PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
+PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md")), *sorted(DOCS.parent.glob("research/*.md"))]
 
 _ACCURACY = "headline raw_text published accuracy small unseen curve confidence adaptation recipes reruns".split()
 TABLES: dict[str, Callable[[], str]] = (

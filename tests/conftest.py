@@ -1,6 +1,5 @@
 import gc
 import os
-from fnmatch import fnmatch
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -28,28 +27,13 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # for tests that import ONN
 SMALL = {"lstm_layers": 1, "lstm_size": 8, "arc_size": 8, "relation_size": 8, "order_size": 8, "tagger_size": 8}
 
 SLOW_FIXTURES = {"bundled", "ud", "grid"}
-"""The downloaded encoder, real treebanks and a whole experiment."""
-
-SLOW_TESTS = """
-    test_cross_lingual.py::test_the_weights_profile_*  test_positional_study.py::test_the_smoke_grids_*
-    test_positional_study.py::test_the_paper_profile_reads_*  test_cross_lingual.py::test_a_part_with_dev_*
-    test_docs.py::test_the_committed_report_*  test_examples.py::*
-    test_limits_and_output.py::test_a_sentence_of_1000_*  test_limits_and_output.py::test_a_line_of_100_mb_*
-    test_limits_and_output.py::test_training_on_a_full_disk_*  test_limits_and_output.py::test_an_interrupted_run_*
-    test_onnx.py::test_a_model_on_the_hub_*  test_scale.py::test_only_a_few_chunks_*  test_scale.py::test_workers_*
-    test_word_lists.py::test_a_model_adapted_*  test_word_lists.py::test_trees_teach_*
-    test_word_lists.py::test_text_alone_*  test_positional_study.py::test_every_length_*
-    test_adaptation.py::test_a_model_with_a_trained_encoder_*
-    test_scale.py::test_two_ranks_*  test_scale.py::test_the_streaming_example_*
-""".split()
-"""Beside those that carry the marker themselves. Most start processes that import torch."""
+"""The downloaded encoder, real treebanks and a whole experiment. Any other slow test has the marker where it stands."""
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        name = f"{item.path.name}::{item.name}"
-        if SLOW_FIXTURES.intersection(item.fixturenames) or any(fnmatch(name, pattern) for pattern in SLOW_TESTS):
+        if SLOW_FIXTURES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.slow)
 
 

@@ -20,12 +20,13 @@ def test_the_tables_are_those_of_the_committed_results(monkeypatch):
     assert all(f"<!-- table {name} -->" in "".join(texts) for name in (*tables.TABLES, "cpu-table-1-las"))
 
 
+@pytest.mark.slow
 def test_the_committed_report_is_what_the_command_makes(iwrkd, tmp_path):
     results = ROOT / "model_cards" / "results"
     made = iwrkd("report", results, "--output", tmp_path).out
     assert made == (results / "report" / "report.md").read_text(encoding="utf-8")
     assert {path.name for path in tmp_path.iterdir()} == {path.name for path in (results / "report").iterdir()}
-    page = (ROOT / "docs" / "reproduction.md").read_text(encoding="utf-8")
+    page = (ROOT / "research" / "reproduction.md").read_text(encoding="utf-8")
     quoted = re.findall(r"(?s)<!-- table \S+ -->\n\n(.*?)\n<!-- end -->", page)
     assert quoted and all(table in made for table in quoted)
 
@@ -51,5 +52,5 @@ def test_every_setting_is_documented():
     manual = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
     keys = set(TABLE["defaults"] | TABLE["profiles"]["cpu"]) - set(IWRKDConfig.__annotations__)
     assert [key for key in keys if f"`{key}`" not in manual] == []
-    manual = (ROOT / "docs" / "experiments.md").read_text(encoding="utf-8")
+    manual = (ROOT / "research" / "experiments.md").read_text(encoding="utf-8")
     assert [key for key in GRID["defaults"] if f"`{key}`" not in manual] == []

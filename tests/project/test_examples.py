@@ -16,6 +16,8 @@ from toy import WORDS, toy_rows, without_trees, write_conllu
 from modeling_iwrkd.cli.arguments import command_line
 from modeling_iwrkd.inference.bundled import BUNDLED
 
+pytestmark = pytest.mark.slow
+
 RESULTS = ROOT / "model_cards" / "results"
 PAGES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if page.stem not in ("adapting", "api")]
 
@@ -97,7 +99,7 @@ def test_the_commands_run(iwrkd, desk, page, monkeypatch):
 
 
 def test_the_commands_of_the_reproduction_are_those_that_made_the_committed_results(iwrkd):
-    for line in "".join(blocks(ROOT / "docs" / "reproduction.md", "sh")).splitlines():
+    for line in "".join(blocks(ROOT / "research" / "reproduction.md", "sh")).splitlines():
         done = iwrkd(*shlex.split(line, comments=True)[1:], "--output", RESULTS, "--dry-run")
         assert (done.status, done.out.strip()) == (0, ""), (line, done.err)
 
@@ -119,7 +121,7 @@ def test_the_hubs_python_example_runs_on_a_pushed_model(iwrkd, desk, hub, tmp_pa
 def test_the_example_of_positions_zeroes_them(encoder_folder, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(encoder_folder, "google-bert/bert-base-multilingual-cased")  # a folder comes before a download
-    (example,), names = blocks(ROOT / "docs" / "experiments.md", "python"), {}
+    (example,), names = blocks(ROOT / "research" / "experiments.md", "python"), {}
     exec(example, names)
     assert not names["model"].base_model.embeddings.position_embeddings.weight.any()
 

@@ -222,6 +222,7 @@ def test_the_weights_profile_runs_and_is_reported(iwrkd, data, tmp_path, monkeyp
     assert iwrkd("report", tmp_path).out.count("− `no-order-loss` |") == 3
 
 
+@pytest.mark.slow
 def test_a_part_with_dev_trees_stops_on_a_plateau_and_reports_its_curve(iwrkd, data, tmp_path, monkeypatch):
     small = {"training": "smoke", "settings": {"schedule": "plateau", "epochs": 50, "student_start": "scratch"}}
     monkeypatch.setitem(GRID["parts"], "cpu-converged", GRID["parts"]["cpu-converged"] | small)

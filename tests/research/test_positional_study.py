@@ -67,6 +67,7 @@ def data(tmp_path, monkeypatch):
     return folder
 
 
+@pytest.mark.slow
 def test_the_smoke_grids_run_every_task_and_are_reported(iwrkd, data, tmp_path):
     for name in ("positional-encoding", "glue-permutation"):
         done = iwrkd("experiment", name, "--profile", "smoke", "--output", tmp_path / "out")
@@ -174,6 +175,7 @@ def test_a_bad_row_is_refused_at_its_line(data):
         task_data("xnli", "en", from_hub=False)
 
 
+@pytest.mark.slow
 def test_the_paper_profile_reads_the_hub_with_the_papers_encoders(iwrkd, data, tmp_path, monkeypatch):
     asked = []
 
@@ -231,6 +233,7 @@ def test_the_report_gives_no_trend_if_every_model_without_positions_has_one_answ
     assert "| PAWS-X, accuracy | 4 of 4 | 1 | no conclusion |" in report and "no trend is given" in report
 
 
+@pytest.mark.slow
 def test_every_length_of_sentence_can_be_made_to_count_the_same(iwrkd, data, tmp_path):
     def chain(length):
         heads = [0, *range(1, length)] if length == 4 else [0, *[1] * (length - 1)]
