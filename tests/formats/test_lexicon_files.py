@@ -22,7 +22,8 @@ def lexicon(tmp_path, content, tag_map=None):
     (path := tmp_path / "words.txt").write_bytes(content if isinstance(content, bytes) else content.encode())
     if tag_map:
         (tmp_path / "tags.txt").write_text(tag_map)
-    return set(read_lexicon(path, tag_map=tag_map and tmp_path / "tags.txt"))
+    entries = read_lexicon(path, tag_map=tag_map and tmp_path / "tags.txt")
+    return {entry if entry.gloss else entry[:3] for entry in entries}
 
 
 FILES = {

@@ -1,4 +1,4 @@
-"""A word list: the tags, and perhaps lemmas, that a person has given to word forms."""
+"""A word list: the tags, lemmas and glosses that a person has given to word forms."""
 
 from __future__ import annotations
 
@@ -14,58 +14,103 @@ from .affixes import AffixEvidence
 
 _AFFIX_WEIGHT = 0.8
 _MOST_EXAMPLES = 5000
+_APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼʻ`´′ꞌ", "'"))
 
 
 class Entry(NamedTuple):
-    """One reading of a form."""
+    """One reading of a form. It has a tag, a gloss or both."""
 
     form: str
-    upos: str
+    upos: str | None
     lemma: str | None = None
+    gloss: str | None = None
 
 
 @lru_cache(maxsize=1 << 16)
 def folded(form: str) -> str:
-    """`form` without what letter case and Unicode composition add to it."""
+    """`form` without what letter case and Unicode composition add to it. Trained weights depend on this function."""
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", form).casefold())
 
 
+@lru_cache(maxsize=1 << 16)
+def _likenesses(form: str) -> tuple[str, str]:
+    """`form` folded, with one kind of apostrophe and with `i` for `İ`; and the same with Turkish `ı` for `I`."""
+    usual, turkish = (unicodedata.normalize("NFC", form).replace("I", small) for small in "iı")
+    usual, turkish = (folded(each).translate(_APOSTROPHES).replace("i\u0307", "i") for each in (usual, turkish))
+    return usual, turkish
+
+
 class Lexicon:
-    """Entries by their form, in any letter case and Unicode composition. A form may have several tags."""
+    """Entries by their form, in any letter case and Unicode composition. A form may have several tags.
+
+    A form that is not listed takes the entries of one that differs only in its apostrophes, or by Turkish letter case.
+    """
 
     def __init__(self, entries: Iterable[Entry] = ()) -> None:
-        self._readings: dict[str, dict[str, str | None]] = {}
-        for form, upos, lemma in entries:
-            readings = self._readings.setdefault(folded(form), {})
-            readings[upos] = readings.get(upos) or lemma
+        self._entries: dict[str, list[Entry]] = {}
+        self._alike: dict[str, str] = {}
+        for given in entries:
+            if given.upos or given.gloss:
+                key = folded(given.form)
+                entry = given if "I" in given.form else given._replace(form=key)  # I may be either small letter
+                if entry not in self._entries.setdefault(key, []):
+                    self._entries[key].append(entry)
+                self._alike.update(dict.fromkeys(_likenesses(entry.form), key))
+
+    def entries(self, form: str) -> Sequence[Entry]:
+        """All that is listed for `form`, in the list's order."""
+        if not self._entries:
+            return ()
+        alike = (self._entries[self._alike[likeness]] for likeness in _likenesses(form) if likeness in self._alike)
+        return self._entries.get(folded(form)) or next(alike, ())
 
     def readings(self, form: str) -> dict[str, str | None]:
-        """The tags of `form`, each with its lemma if one is listed. Empty for a form that is not listed."""
-        return self._readings.get(folded(form), {}) if self._readings else {}
+        """The tags of `form`, each with its lemma if one is listed. Empty for a form that has no listed tag."""
+        readings: dict[str, str | None] = {}
+        for entry in self.entries(form):
+            if entry.upos:
+                readings[entry.upos] = readings.get(entry.upos) or entry.lemma
+        return readings
+
+    def gloss(self, form: str) -> str | None:
+        """The first gloss that is listed for `form`."""
+        return next((entry.gloss for entry in self.entries(form) if entry.gloss), None)
 
     def tag_priors(self, words: Sequence[str]) -> np.ndarray:
         """What the listed forms add to the tag scores of words that begin or end like them. Shape: [words, 17]."""
         priors = np.zeros((len(words), len(UPOS)), dtype=np.float32)
-        for row, form in zip(priors, map(folded, words), strict=True):
-            if self._readings and form not in self._readings and any(map(str.isalpha, form)):
-                row[:] = _AFFIX_WEIGHT * self._evidence.logits(form)
+        for row, word in zip(priors, words, strict=True):
+            if self._evidence and not self.readings(word) and any(map(str.isalpha, word)):
+                row[:] = _AFFIX_WEIGHT * self._evidence.logits(folded(word))
         return priors
 
     @cached_property
-    def _evidence(self) -> AffixEvidence:
-        examples = list(self._readings.items())[:: 1 + len(self) // _MOST_EXAMPLES]
-        return AffixEvidence({form: np.array([tag in tags for tag in UPOS]) / len(tags) for form, tags in examples})
+    def has_tags(self) -> bool:
+        """False for a list of nothing but glosses."""
+        return any(entry.upos for entry in self)
+
+    @cached_property
+    def _evidence(self) -> AffixEvidence | None:
+        tagged = [(form, tags) for form in self._entries if (tags := self.readings(form))]
+        examples = tagged[:: 1 + len(tagged) // _MOST_EXAMPLES]
+        shares = {form: np.array([tag in tags for tag in UPOS]) / len(tags) for form, tags in examples}
+        return AffixEvidence(shares) if shares else None
 
     def __or__(self, later: Lexicon) -> Lexicon:
-        """Both lists. For a form that is in both, `later` counts."""
+        """Both lists. For a form that is in both, the tags of `later` count if it has any, and so do its glosses."""
         if not self or not later:
             return self or later
         merged = Lexicon()
-        merged._readings = self._readings | later._readings
+        merged._entries, merged._alike = self._entries | later._entries, self._alike | later._alike
+        for form in self._entries.keys() & later._entries.keys():
+            if not later.readings(form):
+                merged._entries[form] = list(dict.fromkeys(later._entries[form] + self._entries[form]))
+            elif not later.gloss(form) and (gloss := self.gloss(form)):
+                merged._entries[form] = [*later._entries[form], Entry(form, None, None, gloss)]
         return merged
 
     def __iter__(self) -> Iterator[Entry]:
-        return (Entry(form, *reading) for form, readings in self._readings.items() for reading in readings.items())
+        return (entry for entries in self._entries.values() for entry in entries)
 
     def __len__(self) -> int:
-        return len(self._readings)
+        return len(self._entries)
