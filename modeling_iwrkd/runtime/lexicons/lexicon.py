@@ -53,8 +53,9 @@ class Lexicon:
             if given.upos or given.gloss:
                 key = folded(given.form)
                 entry = given if "I" in given.form else given._replace(form=key)  # I may be either small letter
-                if entry not in self._entries.setdefault(key, []):
-                    self._entries[key].append(entry)
+                known = self._entries.setdefault(key, [])
+                if not any(all(new in (None, old) for new, old in zip(entry, other, strict=True)) for other in known):
+                    known.append(entry)
                 self._alike.update(dict.fromkeys(_likenesses(entry.form), key))
 
     def entries(self, form: str) -> Sequence[Entry]:
