@@ -11,9 +11,6 @@ from modeling_iwrkd.experiments.markdown import table
 
 Row = Mapping[str, str]
 
-RELEASED = "iwrkd-multi-0.1.0"
-"""The result file of the default model of release 0.1.0."""
-
 RAW_COLUMNS = {"sentences": "sentences", "words": "words", "upos": "UPOS", "ufeats": "features", "lemmas": "lemmas",
                "las": "LAS", "mlas": "MLAS", "blex": "BLEX"}  # fmt: skip
 
@@ -84,18 +81,16 @@ def published() -> str:
 
 
 def accuracy() -> str:
-    english, multi, released = map(by_treebank, ("iwrkd-en", "iwrkd-multi", RELEASED))
+    english, multi = map(by_treebank, ("iwrkd-en", "iwrkd-multi"))
     groups = {
         "the paper's languages": PAPER_TREEBANKS,
-        "trained on in release 0.1.0": treebanks(RELEASED, seen=True),
         "no trees in either model": treebanks("iwrkd-multi", seen=False),
     }
     groups = {f"**{title}: mean of {len(names)}**": names for title, names in groups.items()}
     groups |= {name + " †" * int(row["seen"]): [name] for name, row in multi.items()}
     columns = {
         "`iwrkd-multi`": (multi, "las"), "with own tags": (multi, "own_las"), "its UPOS": (multi, "own_upos"),
-        "release 0.1.0, own tags": (released, "own_las"), "`iwrkd-en`": (english, "las"),
-        "with its own tags": (english, "own_las"),
+        "`iwrkd-en`": (english, "las"), "with its own tags": (english, "own_las"),
     }  # fmt: skip
     lines = (
         [title, *(average((rows[name] for name in names), column) for rows, column in columns.values())]

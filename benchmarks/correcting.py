@@ -8,18 +8,26 @@ self-training and holds out no trees. Writes `model_cards/results/correcting.csv
 from __future__ import annotations
 
 import sys
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import mean, stdev
 
+from accuracy_tables import average, given
 from languages import add_result, encoded_trees, measured, read_results
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 from unseen_languages import adapted, random_trees, twin, unseen, word_list
 
 from modeling_iwrkd import IWRKDForDependencyParsing as Parser
 from modeling_iwrkd import load_parser
+from modeling_iwrkd.experiments.markdown import table
 from modeling_iwrkd.inference.suggestions import most_instructive
 from modeling_iwrkd.training.prediction import parse_rows, untagged
 from modeling_iwrkd.training.sampling import Row
 
 SEEDS, WORDS = (0, 1, 2), (300, 600)
+METHODS = {"suggest": "iwrkd suggest", "random": "random sentences"}
 
 
 def rounds(model: Parser, pool: Sequence[Row], method: str, seed: int) -> Iterator[tuple[int, Parser]]:
@@ -49,6 +57,38 @@ def main(codes: Sequence[str]) -> None:
                 if words not in done:
                     las = measured(test, parse_rows(current, untagged(test)))["las"]
                     add_result("correcting.csv", key | {"tree_words": words, "las": las})
+
+
+def seed_means() -> dict[str, dict[int, list[float]]]:
+    """By method and by words corrected: each seed's mean LAS over the languages."""
+    scores: defaultdict[tuple[str, int, str], list[float]] = defaultdict(list)
+    for row in read_results("correcting.csv"):
+        scores[row["method"], int(row["tree_words"]), row["seed"]].append(float(row["las"]))
+    found: dict[str, dict[int, list[float]]] = {method: {} for method in METHODS}
+    for (method, words, _), own in sorted(scores.items()):
+        found[method].setdefault(words, []).append(mean(own))
+    return found
+
+
+def correcting() -> str:
+    means = seed_means()
+    rows = {METHODS[method]: list(by_words.values()) for method, by_words in means.items()}
+    rows["difference"] = [[a - b for a, b in zip(*pair, strict=True)] for pair in zip(*rows.values(), strict=True)]
+    lines = ([name, *(f"{mean(seeds):.1f} ± {stdev(seeds):.1f}" for seeds in cells)] for name, cells in rows.items())
+    return table(["words corrected", *map(str, means["random"])], lines)
+
+
+def draw_correcting(path: Path) -> None:
+    figure = Figure(figsize=(5.5, 3.4), layout="constrained")
+    axes, start = figure.subplots(), average(given("list"), "las")
+    for (method, by_words), marker in zip(seed_means().items(), "os", strict=True):
+        scores, spread = [start, *map(mean, by_words.values())], [0, *map(stdev, by_words.values())]
+        axes.errorbar([0, *by_words], scores, spread, marker=marker, capsize=3, label=METHODS[method])
+    axes.set(xlabel="words of trees corrected", ylabel="LAS, mean of ten languages")
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.grid(alpha=0.3)
+    axes.legend(loc="lower right")
+    figure.savefig(path, dpi=130)
 
 
 if __name__ == "__main__":

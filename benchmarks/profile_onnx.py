@@ -1,4 +1,4 @@
-"""Where the time of the ONNX back end goes, on one thread and English-EWT dev. Writes `profile.csv`."""
+"""Where the time of the ONNX back end goes, on one thread and English-EWT dev. Prints a table."""
 
 from __future__ import annotations
 
@@ -10,9 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from languages import write_results
-
 from modeling_iwrkd.data.treebanks import read_split
+from modeling_iwrkd.experiments.markdown import table
 from modeling_iwrkd.inference.bundled import model_location
 from modeling_iwrkd.inference.chunks import ParseOptions, start_chunk
 from modeling_iwrkd.inference.onnx.layout import ENCODER
@@ -60,7 +59,7 @@ def main() -> None:
     parts["encoder: the rest, and the profiler itself"] = encoder - sum(parts.values())
     parts |= seconds
     parts["reading, pooling, decoding and writing"] = total - sum(parts.values())
-    write_results("profile.csv", [{"part": part, "percent": 100 * spent / total} for part, spent in parts.items()])
+    print(table(["", "% of the time"], ([part, 100 * spent / total] for part, spent in parts.items())))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Speed and memory from raw text, in one run, on one core and on two: python benchmarks/raw_speed.py
 
-Leave the machine idle. It needs Linux and a git clone. The first run installs and trains the peers. It writes
+Leave the machine idle. It needs Linux. The first run installs and trains the peers. It writes
 `model_cards/results/raw-speed.csv`, and `docs/performance.md` explains the figures.
 """
 
@@ -16,15 +16,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TypedDict
 
-from peer_setup import prepare_raw, raw_peer_command
+from peers.preparing import peer_command, prepare
 from running_text import running_text
 
 from modeling_iwrkd.data.treebanks import read_split
 from modeling_iwrkd.experiments.languages import LANGUAGES
 
-ROOT, RELEASE = Path(__file__).resolve().parent.parent, "c1c3e61"
 MIX, MIX_SENTENCES = "en fr de es pt ru fi cs id ko zh ja".split(), 40
-PEERS = {"udpipe": "ufal", "spacy": "en_core_web_sm", "stanza-default": None}
+PEERS = {"udpipe": "ufal", "spacy": "en_core_web_sm", "stanza": None}
 """Each with the package that the user must have installed."""
 
 _REPEATED_UNDER = 5.0
@@ -40,14 +39,14 @@ class Timing(TypedDict):
     peak_megabytes: float
 
 
-def timed(command: list[str], code: Path, cores: int) -> tuple[float, float]:
-    """The seconds and the peak megabytes of a whole process, with our package taken from the folder `code`."""
+def timed(command: list[str], cores: int) -> tuple[float, float]:
+    """The seconds and the peak megabytes of a whole process."""
     chosen = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
     environment = os.environ | {"OMP_NUM_THREADS": str(cores), "ORT_DISABLE_TELEMETRY": "1"}
     with tempfile.TemporaryFile() as errors:
         start = time.perf_counter()
         process = subprocess.Popen(
-            ["taskset", "-c", chosen, *command], cwd=code, env=environment, stdout=subprocess.DEVNULL, stderr=errors
+            ["taskset", "-c", chosen, *command], env=environment, stdout=subprocess.DEVNULL, stderr=errors
         )
         _, process.returncode, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
@@ -57,42 +56,39 @@ def timed(command: list[str], code: Path, cores: int) -> tuple[float, float]:
     return seconds, usage.ru_maxrss / 1e3
 
 
-def commands(folder: Path) -> Iterator[tuple[str, list[str], Path]]:
-    """Each system's name, its command but for the file to parse, and the folder to run it in."""
+def commands() -> Iterator[tuple[str, list[str]]]:
+    """Each system's name, and its command but for the file to parse."""
     own = [sys.executable, "-m", "modeling_iwrkd", "parse", "--backend", "onnx"]
-    yield "iwrkd-small", [*own, "--model", "iwrkd-small"], ROOT
-    yield "iwrkd-multi", own, ROOT
-    archive = subprocess.run(["git", "archive", RELEASE, "modeling_iwrkd"], cwd=ROOT, check=True, capture_output=True)
-    subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
-    yield "release 0.1.0", own, folder
+    yield "iwrkd-small", [*own, "--model", "iwrkd-small"]
+    yield "iwrkd-multi", own
     for name, package in PEERS.items():
         if package and not find_spec(package):
             print(f"{name} is skipped, since the package {package} is not installed", file=sys.stderr)
         else:
-            prepare_raw(name)
-            yield name, raw_peer_command(name, "parse"), ROOT
+            prepare(name)
+            yield name, peer_command(name, "parse")
 
 
-def write_texts(folder: Path, sentences: int | None) -> dict[str, int]:
+def write_texts(folder: Path) -> dict[str, int]:
     """Writes each text as NAME.txt, and gives their numbers of words."""
-    ewt = read_split("en_ewt:test", wanted=[]).sentences[:sentences]
-    mix = [(code, read_split(LANGUAGES[code].test, wanted=[]).sentences[:MIX_SENTENCES][:sentences]) for code in MIX]
+    ewt = read_split("en_ewt:test", wanted=[]).sentences
+    mix = [(code, read_split(LANGUAGES[code].test, wanted=[]).sentences[:MIX_SENTENCES]) for code in MIX]
     texts = {"one": [("en", ewt[:1])], "ewt": [("en", ewt)], "mix": mix, "tenfold": [("en", ewt)] * 10}
     for name, parts in texts.items():
         (folder / f"{name}.txt").write_text("\n\n".join(running_text(*part) for part in parts), encoding="utf-8")
     return {name: sum(len(tree.words) for _, part in parts for tree in part) for name, parts in texts.items()}
 
 
-def timings(sentences: int | None = None) -> list[Timing]:
+def timings() -> list[Timing]:
     found: list[Timing] = []
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        words, systems = write_texts(folder, sentences), list(commands(folder))
-        for _, command, code in systems:
-            timed([*command, str(folder / "one.txt")], code, 2)  # fills the caches
+        words, systems = write_texts(folder), list(commands())
+        for _, command in systems:
+            timed([*command, str(folder / "one.txt")], 2)  # fills the caches
         runs = [(cores, text, *system) for cores in (1, 2) for text in ("one", "ewt", "mix") for system in systems]
-        for cores, text, name, command, code in [*runs, (2, "tenfold", *systems[0])]:
-            arguments = [*command, str(folder / f"{text}.txt")], code, cores
+        for cores, text, name, command in [*runs, (2, "tenfold", *systems[0])]:
+            arguments = [*command, str(folder / f"{text}.txt")], cores
             first = timed(*arguments)
             seconds, peak = min(first, timed(*arguments)) if first[0] < _REPEATED_UNDER else first
             found.append(

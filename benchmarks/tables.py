@@ -8,10 +8,9 @@ from functools import cache
 from pathlib import Path
 
 import accuracy_tables
-import speed_tables
-from correcting_report import correcting, draw_correcting
+from correcting import correcting, draw_correcting
 from languages import RESULTS
-from raw_speed_report import draw_speed, raw_ratios, raw_scaling, raw_speed
+from peers.speed_report import draw_speed, raw_ratios, raw_speed
 
 from modeling_iwrkd.experiments.report import sections, write_report
 
@@ -19,11 +18,8 @@ DOCS = RESULTS.parent.parent / "docs"
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md")), *sorted(DOCS.parent.glob("research/*.md"))]
 
 _ACCURACY = "headline raw_text published accuracy small unseen curve confidence adaptation recipes reruns".split()
-TABLES: dict[str, Callable[[], str]] = (
-    {name: getattr(accuracy_tables, name) for name in _ACCURACY}
-    | {name: getattr(speed_tables, name) for name in ("speed", "ratios", "profile", "quantisation")}
-    | {"correcting": correcting, "raw_speed": raw_speed, "raw_ratios": raw_ratios, "raw_scaling": raw_scaling}
-)
+TABLES: dict[str, Callable[[], str]] = {name: getattr(accuracy_tables, name) for name in _ACCURACY}
+TABLES |= {"correcting": correcting, "raw_speed": raw_speed, "raw_ratios": raw_ratios}
 
 
 @cache

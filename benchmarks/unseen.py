@@ -15,7 +15,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from languages import SUFFIXES, add_result, encoded_trees, measured, read_results
-from udpipe_baseline import udpipe_trees
+from peers.udpipe_baseline import udpipe_trees
 from unseen_languages import adapted, random_trees, twin, unseen, word_list
 
 from modeling_iwrkd import IWRKDForDependencyParsing as Parser

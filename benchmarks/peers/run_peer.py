@@ -1,27 +1,40 @@
-"""`run_peer.py PEER train MODEL TREES DEV`, or `run_peer.py PEER parse MODEL INPUT OUTPUT BATCH_SIZE...`.
+"""`run_peer.py PEER train FOLDER`, or `run_peer.py PEER parse FOLDER TEXT`, which prints the annotation.
 
-Parsing prints, as its last line, the seconds that each batch size took once the model was loaded.
+FOLDER has `train.conllu` and `dev.conllu`, with their running text in `train.txt` and `dev.txt`, and gets the model.
 """
 
 from __future__ import annotations
 
 import importlib
-import json
+import multiprocessing
+import os
 import sys
-import time
+from collections.abc import Callable
+from pathlib import Path
+
+_PARAGRAPHS_A_JOB = 50
+
+annotate: Callable[[str], str]
 
 
-def main(name: str, job: str, model: str, first: str, second: str, *batch_sizes: str) -> None:
+def _annotated(text: str) -> str:
+    return annotate(text)
+
+
+def main(name: str, job: str, folder: str, source: str = "") -> None:
+    global annotate
     peer = importlib.import_module(f"{name}_peer")
     if job == "train":
-        peer.train(first, second, model)
+        peer.train(Path(folder))
         return
-    parse, seconds = peer.load(model), []
-    for size in batch_sizes:
-        start = time.perf_counter()
-        parse(first, second, int(size))
-        seconds.append(time.perf_counter() - start)
-    print("\n" + json.dumps(seconds))
+    annotate, text, cores = peer.load(Path(folder)), Path(source).read_text("utf-8"), len(os.sched_getaffinity(0))
+    if cores == 1 or peer.HAS_THREADS:
+        sys.stdout.write(annotate(text))
+        return
+    paragraphs = text.split("\n\n")
+    jobs = ("\n\n".join(paragraphs[at : at + _PARAGRAPHS_A_JOB]) for at in range(0, len(paragraphs), _PARAGRAPHS_A_JOB))
+    with multiprocessing.get_context("fork").Pool(cores) as pool:
+        sys.stdout.writelines(pool.imap(_annotated, jobs))
 
 
 if __name__ == "__main__":

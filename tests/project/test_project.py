@@ -41,7 +41,7 @@ def test_every_library_that_the_package_imports_is_declared():
 
 @pytest.fixture
 def gpu_check():
-    return runpy.run_path(str(ROOT / "benchmarks" / "gpu_check.py"))
+    return runpy.run_path(str(ROOT / "tests" / "gpu_check.py"))
 
 
 def test_the_gpu_check_says_when_there_is_no_gpu(gpu_check, monkeypatch, capsys):

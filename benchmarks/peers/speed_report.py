@@ -11,10 +11,10 @@ from modeling_iwrkd.analysis.plots import COLOURS, new_figure, save_figure
 from modeling_iwrkd.experiments.markdown import table
 
 NAMES = {
-    "iwrkd-small": "iwrkd-small", "iwrkd-multi": "iwrkd-multi", "release 0.1.0": "iwrkd-multi of release 0.1.0",
-    "udpipe": "UDPipe 1", "stanza-default": "Stanza", "spacy": "spaCy en_core_web_sm",
+    "iwrkd-small": "iwrkd-small", "iwrkd-multi": "iwrkd-multi",
+    "udpipe": "UDPipe 1", "stanza": "Stanza", "spacy": "spaCy en_core_web_sm",
 }  # fmt: skip
-_PUBLISHED = {"udpipe": "UDPipe 1", "stanza-default": "Stanza"}
+_PUBLISHED = {"udpipe": "UDPipe 1", "stanza": "Stanza"}
 
 
 def figure_of(system: str, cores: int, text: str, column: str = "seconds") -> float:
@@ -45,7 +45,7 @@ _COLUMNS = {f"{title}, {cores} core{'s' * (cores > 1)}": (cores, text) for cores
 
 def raw_speed() -> str:
     def line(system: str) -> list[object]:
-        speeds = (f"{speed(system, *run):,.0f} ({speed(system, *run, started=True):,.0f})" for run in _COLUMNS.values())
+        speeds = (f"{speed(system, *run):,.0f}" for run in _COLUMNS.values())
         las, peak = english_las(system), figure_of(system, 2, "ewt", "peak_megabytes")
         shown = f"{las:.1f}, as published" if system in _PUBLISHED else las
         return [NAMES[system], *speeds, figure_of(system, 2, "one"), f"{peak:,.0f}", shown]
@@ -54,29 +54,22 @@ def raw_speed() -> str:
 
 
 def raw_ratios() -> str:
-    def ratio(own: str, other: str, run: tuple[int, str]) -> str:
-        whole, started = (speed(own, *run, started=on) / speed(other, *run, started=on) for on in (False, True))
-        return f"{whole:.2f} ({started:.2f})"
+    def over_udpipe(system: str, text: str) -> float:
+        return speed(system, 1, text) / speed("udpipe", 1, text)
 
-    pairs = [("iwrkd-small", other) for other in systems() if other not in ("iwrkd-small", "release 0.1.0")]
-    pairs += [("iwrkd-multi", other) for other in ("release 0.1.0", "stanza-default")]
-    lines = ([own, NAMES[other], *(ratio(own, other, run) for run in _COLUMNS.values())] for own, other in pairs)
-    return table(["speed of", "over that of", *_COLUMNS], lines)
+    def tenfold(column: str) -> float:
+        return figure_of("iwrkd-small", 2, "tenfold", column) / figure_of("iwrkd-small", 2, "ewt", column)
 
-
-def raw_scaling() -> str:
-    tenfold = (
-        figure_of("iwrkd-small", 2, "tenfold", column) / figure_of("iwrkd-small", 2, "ewt", column)
-        for column in ("seconds", "peak_megabytes")
-    )
-    two = speed("iwrkd-small", 2, "ewt", started=True) / (2 * speed("iwrkd-small", 1, "ewt", started=True))
-    titles = (
-        "Time for ten times the input",
-        "Memory for ten times the input",
-        "Speed on two cores, over twice that on one",
-    )
-    lines = ([title, f"{ratio:.2f}"] for title, ratio in zip(titles, (*tenfold, two), strict=True))
-    return table(["`iwrkd-small` on EWT", "ratio"], lines)
+    one, two = (speed("iwrkd-small", cores, "ewt", started=True) for cores in (1, 2))
+    ratios = {
+        "`iwrkd-multi` over UDPipe 1, EWT, one core": over_udpipe("iwrkd-multi", "ewt"),
+        "`iwrkd-small`, the same": over_udpipe("iwrkd-small", "ewt"),
+        "… on the mix": over_udpipe("iwrkd-small", "mix"),
+        "Its two cores over twice one, without start-up": two / (2 * one),
+        "Its time for ten times EWT": tenfold("seconds"),
+        "Its memory for that": tenfold("peak_megabytes"),
+    }
+    return table(["", "ratio"], ([title, f"{ratio:.2f}"] for title, ratio in ratios.items()))
 
 
 def draw_speed(path: Path) -> None:
