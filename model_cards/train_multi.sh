@@ -31,4 +31,4 @@ train() { python -m modeling_iwrkd train --recipe shuffled --profile cpu --resum
 
 settings+=(start_from=runs/first romanised_words=5000 reorder_share=0.15 learning_rate=1e-3 max_steps=2500 save_steps=2500)
 train --seed 1 --output runs/iwrkd-multi
-python model_cards/calibrate_multi.py runs/iwrkd-multi
+python model_cards/train_glosses.py runs/iwrkd-multi runs/iwrkd-multi

@@ -24,4 +24,4 @@ done < <(awk -F '\t' -v OFS='\t' '$4 == "ship" { print $1, $2, $3, $7, $8 }' "$I
 settings=(int8_vectors=true subtypes=false cipher_words=200 size_exponent=0.85 epochs=100 max_steps=5000 save_steps=1000)
 python -m modeling_iwrkd train --recipe distilled --profile cpu --resume "${data[@]}" "${settings[@]/#/--set=}" \
   --output runs/iwrkd-small
-python model_cards/calibrate_multi.py runs/iwrkd-small
+python model_cards/train_glosses.py runs/iwrkd-small runs/iwrkd-small

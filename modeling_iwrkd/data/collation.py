@@ -15,8 +15,10 @@ from ..runtime.base.errors import IWRKDError
 from ..runtime.base.labels import IGNORED, canonical_upos
 from ..runtime.heads.registry import heads_of
 from ..runtime.heads.tags import TagHead
+from ..runtime.inputs.glosses import gloss_line
+from ..runtime.inputs.registry import word_inputs
 from ..runtime.inputs.request import new_request
-from ..runtime.parsing.batches import word_inputs
+from ..runtime.lexicons.glosses import analysed
 
 if TYPE_CHECKING:
     from ..runtime.model.modeling_parser import IWRKDForDependencyParsing
@@ -29,7 +31,8 @@ class ParserCollator:
     head, with None where a cell is unknown. Also:
 
     - `order_labels`, from `with_order_labels`, for the order loss.
-    - `word_vectors`, of shape [words, size], which stand in for the encoder.
+    - `glosses`, which a model with `gloss_size` then reads in place of the forms.
+    - `word_vectors`, of shape [words, size], which stand in for the encoder. So do `gloss_vectors` for the glosses.
     - `word_hints`, which stand in for those of the model's lexicon and text statistics.
     - `word_order`, from `with_reordering`: the 0-based words in the order in which the BiLSTM gets them. The encoder
       still reads the natural sentence. Tags and labels move with their words.
@@ -59,10 +62,15 @@ class ParserCollator:
 
         config, lexicon = self._config, self._companions.lexicon
         requests = [
-            new_request(config, words, {"upos": list(map(canonical_upos, tags))}, lexicon)
-            for words, tags in zip(column("words"), column("upos"), strict=True)
+            new_request(config, words, {"upos": list(map(canonical_upos, tags)), "stems": stems}, lexicon)
+            for words, tags, stems in zip(column("words"), column("upos"), column("stems"), strict=True)
         ]
-        for request, row, order in zip(requests, rows, orders, strict=True):
+        glosses = [row.get("glosses") if config.gloss_size else None for row in rows]
+        lines = [
+            analysed(row["words"], own) if own and any(own) else [] for row, own in zip(rows, glosses, strict=True)
+        ]
+        for request, row, order, line in zip(requests, rows, orders, lines, strict=True):
+            request.glosses = [line[word] for word in order] if any(line) else None
             request.hints = row["word_hints"][order] if "word_hints" in row else None
         arrays = word_inputs(config, requests, self._companions)
         # A `Trainer` scores a batch only if it has every label that `forward` names, whatever heads the model has.
@@ -71,9 +79,13 @@ class ParserCollator:
         for head in heads_of(config):
             arrays |= head.labels(column)
         batch = {name: torch.from_numpy(array) for name, array in arrays.items()}
-        if all("word_vectors" in row for row in rows):
-            vectors = [torch.as_tensor(row["word_vectors"])[order] for row, order in zip(rows, orders, strict=True)]
+        tables = [
+            row.get("gloss_vectors" if any(line) else "word_vectors") for row, line in zip(rows, lines, strict=True)
+        ]
+        if all(table is not None for table in tables):
+            vectors = [torch.as_tensor(table)[order] for table, order in zip(tables, orders, strict=True)]
             return batch | {"word_vectors": pad_sequence(vectors, batch_first=True).float()}
-        subwords = self._splitter.pad(self._splitter.split([row["words"] for row in rows]))
+        read = [gloss_line(row["words"], line) for row, line in zip(rows, lines, strict=True)]
+        subwords = self._splitter.pad(self._splitter.split(read))
         subwords["word_ids"] = new_ids[np.arange(len(rows))[:, None, None], subwords["word_ids"]]
         return batch | {name: torch.from_numpy(array) for name, array in subwords.items()}

@@ -26,12 +26,14 @@ _TEMPERATURES = torch.logspace(-1, 2, 61, base=2)
 
 
 def parse_rows(model: Parser, rows: Sequence[Row], *, keep_arcs: bool = False) -> list[Tree]:
-    """The tree of each row. Of its cells only the tags are looked at, and the arcs if they are to be kept."""
-    kept = ("upos", "heads", "relations") if keep_arcs else ("upos",)
+    """The tree of each row. Of its cells only tags and glosses are looked at, and the arcs if they are to be kept."""
+    kept = ("upos", "glosses", "stems", *(("heads", "relations") if keep_arcs else ()))
     requests = []
     for row in rows:
-        request = new_request(model.config, row["words"], {name: row[name] for name in kept}, model.companions.lexicon)
+        given = {name: row[name] for name in kept if name in row}
+        request = new_request(model.config, row["words"], given, model.companions.lexicon)
         request.vectors = row["word_vectors"].numpy() if "word_vectors" in row else None
+        request.gloss_vectors = row["gloss_vectors"].numpy() if "gloss_vectors" in row else None
         requests.append(request)
     return start_requests(model, requests)()
 

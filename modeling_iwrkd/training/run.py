@@ -17,6 +17,7 @@ from accelerate.utils import broadcast_object_list
 
 from ..formats.outputs import check_is_new, whole_file
 from ..runtime.base.errors import InputError, IWRKDError
+from ..runtime.checkpoint.privacy import settings_without_paths
 from ..runtime.model.publishing import write_folder
 from .baselines.silver_tags import cross_tagged
 from .columns import companions_from, training_corpora, with_columns
@@ -71,7 +72,7 @@ def train(
 
     folder, state = Path(output), process_state()
     data = {"train": sources, "dev": devs, "target": targets}
-    run = asdict(settings) | {"seed": seed, "processes": state.num_processes}
+    run = settings_without_paths(asdict(settings)) | {"seed": seed, "processes": state.num_processes}
     run |= {f"{role} data": [corpus.digest() for corpus in corpora] for role, corpora in data.items()}
     with ExitStack() as held:
         if _claim(folder, run, held, resume=resume):
@@ -156,7 +157,8 @@ def _stored_run(record: Path) -> dict[str, Any] | None:
         stored = json.loads(record.read_text(encoding="utf-8"))
     except (OSError, ValueError):
         return None
-    return stored if isinstance(stored, dict) and {"recipe", "model", "train data"} <= set(stored) else None
+    is_ours = isinstance(stored, dict) and {"recipe", "model", "train data"} <= set(stored)
+    return settings_without_paths(stored) if is_ours else None
 
 
 def _claimed_alone(folder: Path, run: dict[str, Any], *, resume: bool) -> bool:

@@ -26,7 +26,9 @@ from ..runtime.base.arrays import length_batches, padded
 from ..runtime.base.cache import cache_folder
 from ..runtime.base.errors import InputError
 from ..runtime.checkpoint.storage import fingerprint
+from ..runtime.inputs.glosses import gloss_line
 from ..runtime.inputs.subwords import Window
+from ..runtime.lexicons.glosses import analysed
 from ..runtime.parsing.batches import BATCH_SUBWORDS, subword_counts
 from .sampling import Row
 
@@ -74,6 +76,14 @@ class VectorCache:
             for number, shard in enumerate(shards)
             for row, vectors in zip(shard, found[number].split([len(row["words"]) for row in shard]), strict=True)
         ]
+
+    def with_gloss_vectors(self, rows: Sequence[Row]) -> list[Row]:
+        """`rows`, with the column `gloss_vectors` in those that have `glosses`."""
+        glossed = {place: row for place, row in enumerate(rows) if any(row.get("glosses") or ())}
+        lines = [{"words": gloss_line(r["words"], analysed(r["words"], r["glosses"]))} for r in glossed.values()]
+        for place, line in zip(glossed, self.with_vectors(lines, label="the glosses"), strict=True):
+            glossed[place] = rows[place] | {"gloss_vectors": line["word_vectors"]}
+        return [glossed.get(place, row) for place, row in enumerate(rows)]
 
     def _vectors(self, rows: Sequence[Row], *, wait: bool) -> Tensor:
         windows = self.model.splitter.split([row["words"] for row in rows])

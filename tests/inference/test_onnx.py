@@ -155,6 +155,7 @@ def test_an_exported_folder_brings_its_graphs_until_its_weights_change(iwrkd, tr
     assert arcs(load_parser(folder, backend="onnx").parse(WORDS[:9])) == arcs(model.parse(WORDS[:9]))
 
 
+@pytest.mark.slow
 def test_a_model_on_the_hub_is_exported_too(iwrkd, trained, toy, tmp_path):
     with stand_in_hub(tmp_path) as hub:
         hub.repos["me/toy"] = {path.name: path.read_bytes() for path in trained.iterdir() if path.is_file()}

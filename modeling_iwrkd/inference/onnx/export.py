@@ -14,20 +14,18 @@ import numpy as np
 
 from ...runtime.base.errors import IWRKDError
 from ...runtime.checkpoint.storage import fingerprint, staged
+from ...runtime.inputs.registry import word_inputs
 from ...runtime.inputs.request import new_request
 from ...runtime.lexicons.lexicon import Lexicon
-from ...runtime.parsing.batches import word_inputs
 from ..digests import file_digest
 from .graphs import probe_ids, write_encoder, write_scorers
 from .layout import (
-    ARCS,
     ENCODER,
     ENCODER_VERSION,
     ENCODER_WEIGHTS,
     EXPORT_VERSION,
     MANIFEST,
     PIECES,
-    RELATIONS,
     TOKENIZER,
 )
 from .runtime import OnnxParser
@@ -58,7 +56,7 @@ def write_export(model: Any, folder: Path, *, checkpoint: str, encoders: Mapping
                 _borrow_encoder(encoders[encoder], stage)
             else:
                 write_encoder(model, stage / ENCODER)
-            write_scorers(model, stage / ARCS, stage / RELATIONS)
+            write_scorers(model, stage)
             (stage / TOKENIZER).write_text(splitter.backend.to_str(), encoding="utf-8")
             write_pieces(splitter.backend, stage / PIECES)
             manifest["files"] = {path.name: file_digest(path, remember=False) for path in sorted(stage.iterdir())}

@@ -1,4 +1,4 @@
-"""Traces a parser into three graphs: its encoder, the scores of its heads, and its scores of relations."""
+"""Traces a parser into graphs: its encoder, the scores of its heads, and its scores of relations."""
 
 from __future__ import annotations
 
@@ -15,11 +15,12 @@ from torch import Tensor, nn
 from transformers import AttentionInterface, PreTrainedModel
 
 from ...runtime.heads.registry import heads_of
+from ...runtime.inputs.registry import word_inputs
 from ...runtime.inputs.request import new_request
 from ...runtime.layers.network import ParserNetwork
 from ...runtime.layers.word_encoder import subword_vectors, updated_maps
 from ...runtime.lexicons.lexicon import Lexicon
-from ...runtime.parsing.batches import word_inputs
+from .layout import ARCS, GLOSSED_ARCS, RELATIONS
 from .operators import InputRange, Int8Embedding, Int8Linear, RowQuantiser, fused_attention
 
 _LEAST_INT8_SIZE = 128
@@ -53,10 +54,19 @@ def write_encoder(model: Any, path: Path) -> None:
     onnx.save(graph, path, save_as_external_data=True, location=f"{path.name}_data", size_threshold=1 << 16)
 
 
-def write_scorers(model: Any, arcs_path: Path, relations_path: Path) -> None:
-    """The two float32 graphs above the encoder. `docs/performance.md` lists their inputs and outputs."""
+def write_scorers(model: Any, folder: Path) -> None:
+    """The float32 graphs above the encoder. A model that reads glosses has a second one for its heads' scores."""
+    if model.config.gloss_size:
+        _write_head_scorer(model, folder / GLOSSED_ARCS, {"glosses": ["go"] * 5})
+    states, words = _write_head_scorer(model, folder / ARCS, {}), ("batch", "words")
+    inputs = {"states": (states, "batch", "nodes"), "heads": (torch.zeros(2, 5, dtype=torch.int64), *words)}
+    onnx.save(_traced(_RelationScorer(model.network.relations), inputs, {"relation_scores": words}), folder / RELATIONS)
+
+
+def _write_head_scorer(model: Any, path: Path, given: Mapping[str, list[str]]) -> Tensor:
+    """Gives the `states` of its example."""
     words = "batch", "words"
-    request = new_request(model.config, ["a"] * 5, {"upos": ["NOUN"] * 5}, Lexicon())
+    request = new_request(model.config, ["a"] * 5, {"upos": ["NOUN"] * 5, **given}, Lexicon())
     arrays = word_inputs(model.config, [request] * 2, model.companions)
     examples = {"word_vectors": torch.zeros(2, 5, model.vector_size)} | {
         k: torch.from_numpy(v) for k, v in arrays.items()
@@ -64,11 +74,9 @@ def write_scorers(model: Any, arcs_path: Path, relations_path: Path) -> None:
     scorer = _HeadScorer(model.network, list(examples)).eval()
     with torch.no_grad():
         found = scorer.named(*examples.values())
-    states = found["states"]
     outputs = dict.fromkeys(found, words) | {"states": ("batch", "nodes"), "arc_scores": ("batch", "nodes", "nodes")}
-    onnx.save(_traced(scorer, {name: (example, *words) for name, example in examples.items()}, outputs), arcs_path)
-    inputs = {"states": (states, "batch", "nodes"), "heads": (torch.zeros(2, 5, dtype=torch.int64), *words)}
-    onnx.save(_traced(_RelationScorer(model.network.relations), inputs, {"relation_scores": words}), relations_path)
+    onnx.save(_traced(scorer, {name: (example, *words) for name, example in examples.items()}, outputs), path)
+    return found["states"]
 
 
 def _int8_encoder(model: Any) -> PreTrainedModel:

@@ -1,9 +1,9 @@
 """The files of an export."""
 
-EXPORT_VERSION = 2
+EXPORT_VERSION = 3
 """Raised when the graphs or the config's fields change."""
 
-READ_VERSIONS = (1, 2)
+READ_VERSIONS = (1, 2, 3)
 """An export of any other version is made again."""
 
 ENCODER_VERSION = 1
@@ -12,7 +12,7 @@ ENCODER_VERSION = 1
 MANIFEST = "manifest.json"
 TOKENIZER, PIECES = "tokenizer.json", "pieces.npz"
 ENCODER, ENCODER_WEIGHTS = "encoder.onnx", "encoder.onnx_data"
-ARCS, RELATIONS = "arcs.onnx", "relations.onnx"
+ARCS, GLOSSED_ARCS, RELATIONS = "arcs.onnx", "glossed-arcs.onnx", "relations.onnx"
 
 SUBFOLDER = "onnx"
 """Where `iwrkd export --onnx` puts them in a checkpoint."""

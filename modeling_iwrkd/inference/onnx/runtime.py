@@ -6,32 +6,33 @@ import json
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cached_property, partial
 from pathlib import Path
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from tokenizers import Tokenizer
 
 from ...runtime.base.labels import default_heads
-from ...runtime.heads.head import EVERY_ROW, Rows
+from ...runtime.heads.head import EVERY_ROW, Rows, Scores
 from ...runtime.heads.registry import heads_of
 from ...runtime.inputs.companions import Companions
 from ...runtime.inputs.subwords import SubwordSplitter
-from ...runtime.parsing.batches import Mapper, Scores
+from ...runtime.parsing.batches import Mapper
 from ...runtime.parsing.methods import ParserMethods
 from .encoder import OnnxEncoder
-from .layout import ARCS, MANIFEST, PIECES, RELATIONS, TOKENIZER
+from .layout import ARCS, GLOSSED_ARCS, MANIFEST, PIECES, RELATIONS, TOKENIZER
 from .sessions import run, session
 from .unigram import PartialUnigram
 
 if TYPE_CHECKING:
     from ...runtime.base.configuration_iwrkd import IWRKDConfig
 
-_SINCE_VERSION_1 = {
-    "context_size": 0, "morphology_size": 0, "spelling_rows": 0, "keeps_guidelines": False, "doubt_factors": {},
+_LATER_FIELDS = {
+    "context_size": 0, "morphology_size": 0, "spelling_rows": 0, "keeps_guidelines": False, "gloss_size": 0,
 }  # fmt: skip
-"""The fields that decoding reads and an export of version 1 lacks, with the values that mean what it did."""
+"""The fields that decoding reads and an older export lacks, with the values that mean what it did."""
 
 
 class OnnxParser(ParserMethods):
@@ -45,10 +46,10 @@ class OnnxParser(ParserMethods):
 
     def __init__(self, folder: Path, *, threads: int = 1, companions: Companions | None = None) -> None:
         manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
-        fields = _SINCE_VERSION_1 | manifest["config"]
+        fields = _LATER_FIELDS | manifest["config"]
         fields.setdefault("heads", default_heads(tagger_size=fields["tagger_size"], order_size=fields["order_size"]))
         self.config = cast("IWRKDConfig", SimpleNamespace(**fields))
-        self.threads, self.companions = threads, companions or Companions()
+        self._folder, self.threads, self.companions = folder, threads, companions or Companions()
         heads_of(self.config)  # one that is not defined is reported now
         with ThreadPoolExecutor(1) as beside:
             encoder = beside.submit(OnnxEncoder, folder)
@@ -58,17 +59,28 @@ class OnnxParser(ParserMethods):
             self.splitter = SubwordSplitter(tokenizer, **manifest["splitter"])
             self.encoder, (self._arcs, self._relations) = encoder.result(), sessions
 
+    def word_vectors(self, batch: dict[str, np.ndarray]) -> np.ndarray:
+        return self.encoder.word_vectors(batch)
+
     def score(self, batch: dict[str, np.ndarray]) -> Scores:
         """The back end's part of `parse`."""
-        found = run(
-            self._arcs, batch if "word_vectors" in batch else batch | {"word_vectors": self.encoder.word_vectors(batch)}
-        )
+        graph = self._glossed_arcs if "gloss_marks" in batch else self._arcs
+        found = run(graph, batch if "word_vectors" in batch else batch | {"word_vectors": self.word_vectors(batch)})
         states = found.pop("states")
 
         def relations_for(heads: np.ndarray, rows: Rows = EVERY_ROW) -> np.ndarray:
             return run(self._relations, {"states": states[rows], "heads": heads})["relation_scores"]
 
         return Scores(found, relations_for)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Sessions cannot be pickled, so they are opened again."""
+        state = {"companions": self.__getstate__()["companions"]}
+        return partial(OnnxParser, threads=self.threads), (self._folder,), state
+
+    @cached_property
+    def _glossed_arcs(self) -> Any:
+        return session(self._folder / GLOSSED_ARCS)
 
     @contextmanager
     def _mapper(self) -> Iterator[Mapper]:

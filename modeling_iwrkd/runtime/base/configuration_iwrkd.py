@@ -63,6 +63,7 @@ class IWRKDConfig(_VersionedConfig):
         context_size: Of the tagger's BiLSTM, for each direction. It also reads given tags and word hints.
         morphology_size: Of the layer below the lemma and feature heads.
         spelling_rows: Of the table of hashed forms and affixes that `adapt` adds to the word vectors.
+        gloss_size: Of the BiLSTM that reads a line of glosses. Its labels are `inventories["glosses"]`.
         heads: The columns that the model predicts. Left empty, `tags`, `arcs` and `order` as the sizes say.
         inventories: The labels of each head but `tags` and `arcs`, and the languages that taught it.
         adapted_columns: The heads that `adapt` has taught, which then answer in any language.
@@ -80,7 +81,6 @@ class IWRKDConfig(_VersionedConfig):
         relation_weight: λ1 of eq. 25.
         order_weight: λ2 of eq. 25.
         arc_temperature: Divides scores when they become confidences. It changes no tree. So does the next.
-        doubt_factors: On both temperatures, for a `known` or `unknown` language, `_tagged` or `_untagged`.
         least_familiarity: What the language head needs, from 0 to 1, to take a sentence's language as known.
         count_weight: How far the counts from a known language's training trees weigh in decoding, from 0 to 1.
         provenance: What the model was trained on and how, for its card and for `adapt`.
@@ -110,6 +110,7 @@ class IWRKDConfig(_VersionedConfig):
     context_size: int = 0
     morphology_size: int = 0
     spelling_rows: int = 0
+    gloss_size: int = 0
     lstm_layers: int = 3
     lstm_size: int = 600
     attention_layers: int = 0
@@ -138,7 +139,6 @@ class IWRKDConfig(_VersionedConfig):
 
     arc_temperature: float = 1.0
     relation_temperature: float = 1.0
-    doubt_factors: dict[str, float] = field(default_factory=dict)
     least_familiarity: float = 0.45
     count_weight: float = 0.0
     provenance: dict[str, Any] = field(default_factory=dict)

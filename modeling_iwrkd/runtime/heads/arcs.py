@@ -79,7 +79,8 @@ class ArcHead(Head):
 
         ids = {name: number for number, name in enumerate(names)}
         for row, (request, tree) in enumerate(zip(batch.requests, batch.trees, strict=True)):
-            doubt, chosen = self._doubt(batch, row), np.array(tree.heads)
+            doubt = 1 + _COUNTS_DOUBT * self.config.count_weight if self.counts_for(batch, row) else 1.0
+            chosen = np.array(tree.heads)
             head_odds = _chances(tables[row][1:] / (self.config.arc_temperature * doubt), chosen)
             relations = np.array([ids.get(name, -1) for name in tree.relations])
             logits = scores[row, : len(chosen)] / (self.config.relation_temperature * doubt)
@@ -142,15 +143,6 @@ class ArcHead(Head):
         for tree, mended in zip(batch.trees, candidates, strict=True):
             tree.upos, tree.heads, tree.relations = mended.upos, mended.heads, mended.relations
         return scores
-
-    def _doubt(self, batch: ScoredBatch, row: int) -> float:
-        """The factor on a sentence's temperatures. It grows with the share of words that lack a tag."""
-        request, factors = batch.requests[row], self.config.doubt_factors
-        kind = "unknown" if batch.languages and batch.languages[row] is None else "known"
-        tagged, untagged = factors.get(f"{kind}_tagged", 1.0), factors.get(f"{kind}_untagged", 1.0)
-        missing = sum(tag is None and not listed for tag, listed in zip(request.upos, request.listed, strict=True))
-        sharpening = _COUNTS_DOUBT * self.config.count_weight if self.counts_for(batch, row) else 0.0
-        return (tagged + (untagged - tagged) * missing / len(request.words)) * (1 + sharpening)
 
 
 def _chances(scores: np.ndarray, chosen: np.ndarray) -> np.ndarray:

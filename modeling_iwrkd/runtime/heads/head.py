@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
@@ -37,6 +37,17 @@ KINDS: dict[str, type[Head]] = {}
 class RelationScorer(Protocol):
     def __call__(self, heads: np.ndarray, rows: Rows = EVERY_ROW, /) -> np.ndarray:
         """Scores the arcs to `heads` [rows, words], in those `rows` of a batch. Shape: [rows, words, relations]."""
+
+
+class Scores(NamedTuple):
+    """What a back end makes of a batch.
+
+    Attributes:
+        named: Each head's scores, such as `arc_scores` [batch, words + 1, words + 1].
+    """
+
+    named: dict[str, np.ndarray]
+    relations_for: RelationScorer
 
 
 @dataclass

@@ -11,9 +11,9 @@ from pathlib import Path
 from ..base.errors import CheckpointError
 from ..lexicons.dictionary import Dictionary
 from ..lexicons.lexicon import Entry, Lexicon
+from ..lexicons.statistics import Statistics
 from ..lexicons.tree_counts import TreeCounts
 from ..segmentation.trained import SEGMENTER_FILE, TrainedSegmenter
-from .hints import Statistics
 
 _DICTIONARY_FILE, _COUNTS_FILE, _WORDS_FILE = "dictionary.zip", "counts.zip", "words.json"
 COMPANION_FILES = (SEGMENTER_FILE, _DICTIONARY_FILE, _COUNTS_FILE, _WORDS_FILE)
@@ -67,7 +67,8 @@ class Companions:
             (folder / _COUNTS_FILE).write_bytes(self.counts.archive)
         words = {"lexicon": list(self.lexicon), "attested": list(self.attested), "statistics": self.statistics}
         if any(words.values()):
-            (folder / _WORDS_FILE).write_text(json.dumps(words, separators=(",", ":")), encoding="ascii")
+            stored = json.dumps(words, separators=(",", ":"), sort_keys=True)  # in the text's order, forms tell it
+            (folder / _WORDS_FILE).write_text(stored, encoding="ascii")
         return {file: _digest(folder / file) for file in COMPANION_FILES if (folder / file).exists()}
 
 

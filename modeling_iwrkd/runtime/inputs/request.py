@@ -10,6 +10,7 @@ import numpy as np
 
 from ..base.errors import IWRKDError, excerpt
 from ..base.labels import UPOS, canonical_upos
+from ..lexicons.glosses import Gloss, analysed, analysis
 from ..lexicons.lexicon import Lexicon
 from ..trees.spanning import tree_fault
 from .subwords import MAX_WORDS
@@ -30,7 +31,9 @@ class Request:
     Attributes:
         listed: For each word, the tags that the lexicon has for it, each with its lemma if that is listed too.
         tag_priors: [words, 17], what the lexicon's similar forms add to the tagger's scores.
-        vectors: [words, size], which stand in for the encoder.
+        glosses: Each word's own, or else the lexicon's. None if no word has one.
+        stems: Each word's stem, where its morphemes are known.
+        vectors: [words, size], which stand in for the encoder. So do `gloss_vectors`, when it reads the glosses.
         hints: [words, HINT_SIZE], which stand in for those of the lexicon and the text statistics.
     """
 
@@ -43,21 +46,45 @@ class Request:
     listed: list[dict[str, str | None]]
     language: str | None = None
     tag_priors: np.ndarray | None = None
+    glosses: list[Gloss | None] | None = None
+    stems: list[str | None] | None = None
     vectors: np.ndarray | None = None
+    gloss_vectors: np.ndarray | None = None
     hints: np.ndarray | None = None
 
 
 def new_request(
     config: IWRKDConfig, words: Sequence[str], given: Mapping[str, Any], lexicon: Lexicon, language: str | None = None
 ) -> Request:
-    """From cells that are known to be sound. A model that reads no hints is given each form's one listed tag."""
+    """From cells that are known to be sound. A model that reads no hints is given each form's one listed tag.
+
+    The lexicon's glosses count only if `given` has the key `glosses`, though it may hold None.
+    """
     cells: dict[str, Any] = {name: list(given.get(name) or [None] * len(words)) for name in GIVEN_COLUMNS}
-    listed = [lexicon.readings(word) for word in words]
+    stems, glosses = (list(given.get(name) or [None] * len(words)) for name in ("stems", "glosses"))
+    if lexicon and "glosses" in given:
+        triples = zip(words, stems, glosses, strict=True)
+        glosses = [gloss or lexicon.gloss(word) or (stem and lexicon.gloss(stem)) for word, stem, gloss in triples]
+    read = analysed(words, glosses) if any(glosses) else [None] * len(words)
+    listed = [_listed(lexicon, *word) for word in zip(words, stems, read, strict=True)]
+    cells |= {"glosses": read if any(read) else None, "stems": stems}
     if lexicon and not config.context_size:
         pairs = zip(cells["upos"], listed, strict=True)
         cells["upos"] = [tag or (next(iter(tags)) if len(tags) == 1 else None) for tag, tags in pairs]
     priors = lexicon.tag_priors(words) if lexicon and config.context_size else None
     return Request(list(words), **cells, listed=listed, language=language, tag_priors=priors)
+
+
+def _listed(lexicon: Lexicon, word: str, stem: str | None, gloss: Gloss | None) -> dict[str, str | None]:
+    """The readings of the word, or else of its stem. Among homonyms, those with the word's own gloss win."""
+    if not lexicon:
+        return {}
+    form = word if lexicon.readings(word) or not stem or (gloss and gloss.is_derived) else stem
+    readings = lexicon.readings(form)
+    if gloss and len(readings) > 1:
+        alike = {e.upos for e in lexicon.entries(form) if (own := analysis(e.gloss or "")) and own.words == gloss.words}
+        return {tag: lemma for tag, lemma in readings.items() if tag in alike and gloss.words} or readings
+    return readings
 
 
 def needs_tags(config: IWRKDConfig) -> bool:
@@ -70,7 +97,6 @@ def checked_requests(
     sentences: Sequence[Sequence[str]],
     columns: Mapping[str, Tags | Heads],
     lexicon: Lexicon,
-    language: str | None,
 ) -> list[Request]:
     """The arguments of `parse` as requests, or an error that names the sentence at fault."""
     if isinstance(sentences, str):
@@ -85,8 +111,8 @@ def checked_requests(
     requests = []
     for place, words in enumerate(sentences):
         try:
-            cells = _checked_cells(words, {name: column[place] for name, column in given.items()})
-            requests.append(request := new_request(config, words, cells, lexicon, language))
+            cells = dict.fromkeys(columns) | _checked_cells(words, {name: own[place] for name, own in given.items()})
+            requests.append(request := new_request(config, words, cells, lexicon))
             if None in request.upos and needs_tags(config):
                 word = request.upos.index(None) + 1
                 raise IWRKDError(f"word {word} has no tag, and this model has no tagger; give upos")
@@ -123,6 +149,8 @@ def _checked_cell(column: str, cell: object, word: int) -> object:
             return canonical_upos(cell)  # type: ignore[arg-type]
         except (KeyError, AttributeError):
             raise IWRKDError(f"word {word}: {excerpt(str(cell))} is not a UPOS tag ({' '.join(UPOS)})") from None
+    if column in ("glosses", "stems") and isinstance(cell, str):
+        return cell
     if not isinstance(cell, str) or any(mark in cell for mark in "\t\r\n" + " " * (column != "lemmas")):
         raise IWRKDError(f"word {word}: {excerpt(str(cell))} cannot stand in {column}; give a plain string, or None")
     if cell == "" or (cell == "_" and column != "features"):

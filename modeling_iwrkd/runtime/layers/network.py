@@ -13,7 +13,7 @@ from ..base.configuration_iwrkd import IWRKDConfig
 from ..base.labels import UPOS_IDS
 from .attention import DistanceAttention
 from .blocks import Biaffine, BiLSTM, dropped
-from .spelling import Morphology, Spelling
+from .spelling import Morphology
 
 
 class Part(Protocol):
@@ -27,8 +27,16 @@ class Part(Protocol):
     def scores(self, network: ParserNetwork, found: Mapping[str, Tensor]) -> dict[str, Tensor]: ...
 
 
+class Source(Protocol):
+    """What the network needs of an input."""
+
+    def layers(self, sizes: Mapping[str, int]) -> dict[str, nn.Module]: ...
+
+    def vectors(self, network: ParserNetwork, found: Mapping[str, Tensor]) -> Tensor: ...
+
+
 class ParserNetwork(nn.Module):
-    """Everything above the encoder: the POS embedding and the BiLSTM (eq. 1 to 4), and the layers of the heads.
+    """Everything above the encoder: the POS embedding and the BiLSTM (eq. 1 to 4), and the inputs' and heads' layers.
 
     Attributes:
         sizes: The width of each tensor that a head can read: the encoder's `vectors`, the projected `words`, the
@@ -38,12 +46,11 @@ class ParserNetwork(nn.Module):
     arcs: Biaffine
     relations: Biaffine
 
-    def __init__(self, config: IWRKDConfig, vector_size: int, heads: Sequence[Part]) -> None:
+    def __init__(self, config: IWRKDConfig, vector_size: int, sources: Sequence[Source], heads: Sequence[Part]) -> None:
         super().__init__()
-        self.config = config
+        self.config, self.sources = config, sources
         self.tagger: nn.Module | None = None
         self.order: Biaffine | None = None
-        self.spelling: Spelling | None = None
         self.sizes = {"vectors": vector_size, "words": config.projection_size or vector_size}
         self.add_layers([head for head in heads if head.feeds_parser])
         self.projection = nn.Linear(vector_size, config.projection_size) if config.projection_size else nn.Identity()
@@ -58,13 +65,12 @@ class ParserNetwork(nn.Module):
         self.lstm = BiLSTM(input_size, config.lstm_size, layers=config.lstm_layers, dropout=config.dropout)
         self.sizes |= {"states": self.lstm.output_size, "morphology": config.morphology_size}
         self.morphology = Morphology(config, self.sizes) if config.morphology_size else None
-        if config.spelling_rows:
-            self.spelling = Spelling(config.spelling_rows, vector_size)
+        self.add_layers(sources)
         self.add_layers([head for head in heads if not head.feeds_parser])
 
-    def add_layers(self, heads: Sequence[Part]) -> list[nn.Module]:
-        """Makes the layers of `heads` part of the network, and gives them."""
-        layers = {name: layer for head in heads for name, layer in head.layers(self.sizes).items()}
+    def add_layers(self, parts: Sequence[Part | Source]) -> list[nn.Module]:
+        """Makes the layers of `parts` part of the network, and gives them."""
+        layers = {name: layer for part in parts for name, layer in part.layers(self.sizes).items()}
         for name, layer in layers.items():
             setattr(self, name, layer)
         return list(layers.values())
@@ -72,17 +78,18 @@ class ParserNetwork(nn.Module):
     def forward(self, inputs: Mapping[str, Tensor], heads: Sequence[Part]) -> dict[str, Tensor]:
         """`inputs`, the tensors named in `sizes`, and the scores of `heads`. Only `states` has the root, first."""
         config, found = self.config, dict(inputs)
-        vectors = dropped(found["word_vectors"].to(self.root.dtype), config.vector_dropout * self.training, shared=1)
-        if self.spelling is not None and "spelling_ids" in found:
-            vectors = vectors + self.spelling(found["spelling_ids"])
-        words, upos_ids = self.projection(vectors), found["upos_ids"]
+        vectors = found["word_vectors"].to(self.root.dtype)
+        found["vectors"] = dropped(vectors, config.vector_dropout * self.training, shared=1)
+        for source in self.sources:
+            found["vectors"] = source.vectors(self, found)
+        words, upos_ids = self.projection(found["vectors"]), found["upos_ids"]
         if self.training:
             words = words * (torch.rand(upos_ids.shape, device=words.device) >= config.word_dropout)[..., None]
             if self.tag_embedding is not None:
                 hidden = torch.rand(upos_ids.shape, device=words.device) < config.tag_dropout
                 hidden |= torch.rand(len(upos_ids), 1, device=words.device) < config.untagged_share
                 upos_ids = upos_ids.masked_fill(hidden, 0)
-        found |= {"vectors": vectors, "words": words, "upos_ids": upos_ids}
+        found |= {"words": words, "upos_ids": upos_ids}
         for head in heads:
             found |= head.scores(self, found) if head.feeds_parser else {}
 

@@ -17,15 +17,16 @@ from ..base.arrays import padded
 from ..base.configuration_iwrkd import IWRKDConfig
 from ..base.errors import IWRKDError
 from ..base.labels import IGNORED, ROOT, UPOS, universal
-from ..heads.head import EVERY_ROW, KINDS, Head, Rows
+from ..heads.head import EVERY_ROW, KINDS, Head, Rows, Scores
 from ..heads.registry import OWN_HEADS, heads_of
 from ..inputs.companions import COMPANION_FILES, Companions
 from ..inputs.hints import HINT_SIZE
+from ..inputs.registry import inputs_of
 from ..inputs.request import new_request
 from ..layers.blocks import initialise
 from ..layers.network import ParserNetwork
 from ..lexicons.lexicon import Lexicon
-from ..parsing.batches import BATCH_SUBWORDS, Scores, decoded
+from ..parsing.batches import BATCH_SUBWORDS, decoded
 from ..parsing.methods import ParserMethods
 from .encoder_model import EncoderModel
 from .modeling_teacher import PosOrderTeacher
@@ -70,7 +71,7 @@ class IWRKDForDependencyParsing(ParserMethods, EncoderModel):
 
     def __init__(self, config: IWRKDConfig, *, encoder: PreTrainedModel | None = None, loading: bool = False) -> None:
         super().__init__(config, encoder=encoder, loading=loading)
-        self.network = ParserNetwork(config, self.vector_size, heads_of(config))
+        self.network = ParserNetwork(config, self.vector_size, inputs_of(config), heads_of(config))
         self.companions = Companions()
         self.post_init()
 
@@ -131,6 +132,12 @@ class IWRKDForDependencyParsing(ParserMethods, EncoderModel):
     def batch_subwords(self) -> int:
         """The most subwords in a batch of `parse`. A batch that does not fit in memory is halved."""
         return BATCH_SUBWORDS * (1 if self.device.type == "cpu" else 8)
+
+    def word_vectors(self, batch: dict[str, np.ndarray]) -> np.ndarray:
+        """The encoder's vectors for a batch of `parse`, on the host."""
+        with self.inferring():
+            subwords = (torch.from_numpy(batch[name]).to(self.device) for name in _SUBWORD_INPUTS)
+            return _array(self.encode_words(*subwords, words=batch["word_mask"].shape[1]))
 
     def score(self, batch: dict[str, np.ndarray]) -> Scores:
         """The back end's part of `parse`: the scores of a batch, on the host."""

@@ -4,25 +4,27 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from ..base.arrays import length_batches, padded, stacked
+from ..base.arrays import length_batches, stacked
 from ..base.errors import IWRKDError
-from ..base.labels import UPOS, UPOS_IDS
 from ..base.languages import language_code
 from ..guidelines.keeping import conforming_morphology
-from ..heads.head import RelationScorer, ScoredBatch
+from ..heads.head import ScoredBatch, Scores
 from ..heads.registry import heads_of
 from ..inputs.companions import Companions
-from ..inputs.hints import spelling_ids, word_hints
+from ..inputs.glosses import gloss_line
+from ..inputs.registry import word_inputs
 from ..inputs.request import Heads, Request, Tags, checked_requests
 from ..inputs.subwords import SubwordSplitter, Window
 from ..lexicons.lexicon import Lexicon
 from ..lexicons.lexicon_table import read_lexicon
 from ..trees.tree import Tree
+from .glossed import blended, fill_from_glosses, gloss_weights
 
 if TYPE_CHECKING:
     from ..base.configuration_iwrkd import IWRKDConfig
@@ -32,25 +34,6 @@ _BATCH_VECTORS = 2048
 
 LexiconSource = Lexicon | str | os.PathLike[str] | None
 Mapper = Callable[..., Iterable[list[Tree]]]
-
-
-class Scores(NamedTuple):
-    """What a back end makes of a batch.
-
-    Attributes:
-        named: Each head's scores, such as `arc_scores` [batch, words + 1, words + 1].
-    """
-
-    named: dict[str, np.ndarray]
-    relations_for: RelationScorer
-
-    @property
-    def arcs(self) -> np.ndarray:
-        return self.named["arc_scores"]
-
-    @property
-    def tags(self) -> np.ndarray | None:
-        return self.named.get("upos_scores")
 
 
 class Backend(Protocol):
@@ -65,6 +48,9 @@ class Backend(Protocol):
     @property
     def batch_subwords(self) -> int: ...
 
+    def word_vectors(self, batch: dict[str, np.ndarray]) -> np.ndarray:
+        """The encoder's part of `score`, which skips it for a batch that has `word_vectors`."""
+
     def score(self, batch: dict[str, np.ndarray]) -> Scores: ...
 
 
@@ -78,14 +64,17 @@ def start_parsing(
     lemmas: Tags = None,
     features: Tags = None,
     glosses: Tags = None,
+    stems: Tags = None,
+    reads_glosses: bool = True,
     lexicon: LexiconSource = None,
-    language: str | None = None,
+    language: str | list[str | None] | None = None,
     batch_size: int | None = None,
     mapper: Mapper = map,
 ) -> Callable[[], list[Tree]]:
     """Checks and splits the sentences, and gives a function that gives one tree for each, in input order.
 
-    With an executor's `map` as `mapper`, the batches are scored while the caller goes on.
+    With an executor's `map` as `mapper`, the batches are scored while the caller goes on. Without `reads_glosses`,
+    those of the lexicon are not read either.
     """
     if batch_size is not None and batch_size < 1:
         raise IWRKDError(f"batch_size must be at least 1, not {batch_size}")
@@ -93,7 +82,11 @@ def start_parsing(
     if lexicon is not None:
         listed |= read_lexicon(lexicon) if isinstance(lexicon, str | os.PathLike) else lexicon
     given = {"upos": upos, "heads": heads, "relations": relations, "lemmas": lemmas, "features": features}
-    requests = checked_requests(backend.config, sentences, given, listed, language_code(language))
+    given |= {"stems": stems} | ({"glosses": glosses} if reads_glosses else {})
+    requests = checked_requests(backend.config, sentences, given, listed)
+    languages = language if isinstance(language, list) else [language] * len(requests)
+    for request, name in zip(requests, languages, strict=True):
+        request.language = language_code(name)
     return start_requests(backend, requests, batch_size=batch_size, mapper=mapper)
 
 
@@ -111,13 +104,13 @@ def start_requests(
 
     def parsed(places: list[int]) -> list[Tree]:
         batch = [requests[filled[place]] for place in places]
-        inputs = word_inputs(backend.config, batch, backend.companions)
+        inputs = word_inputs(backend.config, [replace(request, glosses=None) for request in batch], backend.companions)
         if has_vectors:
             inputs["word_vectors"] = stacked([vectors[place] for place in places], dtype=np.float32)
         else:
             inputs |= backend.splitter.pad([windows[place] for place in places])
         try:
-            return decoded(backend, backend.score(inputs), batch).trees
+            return decoded(backend, _with_glosses(backend, backend.score(inputs), batch), batch).trees
         except MemoryError:
             if len(places) == 1:
                 raise
@@ -133,31 +126,21 @@ def start_requests(
     return trees
 
 
+def _with_glosses(backend: Backend, by_forms: Scores, batch: Sequence[Request]) -> Scores:
+    if not backend.config.gloss_size or not (weights := gloss_weights(by_forms, batch)).any():
+        return by_forms
+    inputs = word_inputs(backend.config, batch, backend.companions)
+    tables = [table for r in batch if (table := r.gloss_vectors if r.glosses else r.vectors) is not None]
+    if len(tables) == len(batch):
+        inputs["word_vectors"] = stacked(tables, dtype=np.float32)
+    else:
+        inputs |= backend.splitter.pad(backend.splitter.split([gloss_line(r.words, r.glosses) for r in batch]))
+    return blended(by_forms, backend.score(inputs), weights)
+
+
 def subword_counts(sentences: Sequence[Sequence[Window]]) -> list[int]:
     """How many subwords the encoder reads for each sentence."""
     return [sum(len(window.input_ids) for window in windows) for windows in sentences]
-
-
-def word_inputs(config: IWRKDConfig, batch: Sequence[Request], companions: Companions) -> dict[str, np.ndarray]:
-    """`upos_ids` and `word_mask` [batch, words] and, if the model reads them, its hints, priors and spelling."""
-    inputs = {
-        "upos_ids": padded([[UPOS_IDS[tag] for tag in request.upos] for request in batch]),
-        "word_mask": padded([[True] * len(request.words) for request in batch], dtype=np.bool_),
-    }
-    if config.context_size:
-        hints = [hints_of(r.words, r.listed, companions) if r.hints is None else r.hints for r in batch]
-        inputs["word_hints"] = stacked(hints, dtype=np.float32)
-        priors = [np.zeros((len(r.words), len(UPOS))) if r.tag_priors is None else r.tag_priors for r in batch]
-        inputs["tag_priors"] = stacked(priors, dtype=np.float32)
-    if config.spelling_rows or config.morphology_size:
-        inputs["spelling_ids"] = stacked([np.array(list(map(spelling_ids, r.words))) for r in batch], dtype=np.int64)
-    return inputs
-
-
-def hints_of(words: Sequence[str], listed: Sequence[Collection[str]], companions: Companions) -> np.ndarray:
-    """Shape: [words, HINT_SIZE]. A form that no list has gets the tags that it had in the user's trees."""
-    tags = [own or companions.attested.readings(word) for word, own in zip(words, listed, strict=True)]
-    return word_hints(words, tags, companions.statistics)
 
 
 def decoded(
@@ -169,10 +152,10 @@ def decoded(
     for head in heads_of(backend.config):
         if head.is_decoded and (only is None or head.name in only):
             head.decode(batch)
-    if backend.config.keeps_guidelines:
-        for request, tree in zip(requests, trees, strict=True):
-            if tree.lemmas is not None or tree.features is not None:
-                _conform_morphology(request, tree)
+    for request, tree in zip(requests, trees, strict=True):
+        fill_from_glosses(request, tree)
+        if backend.config.keeps_guidelines and (tree.lemmas is not None or tree.features is not None):
+            _conform_morphology(request, tree)
     return batch
 
 

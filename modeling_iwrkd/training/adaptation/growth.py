@@ -7,8 +7,9 @@ from collections.abc import Sequence
 import torch
 from torch import nn
 
+from ...runtime.inputs.spelling import SpellingInput
 from ...runtime.layers.blocks import initialise
-from ...runtime.layers.spelling import Morphology, Spelling
+from ...runtime.layers.spelling import Morphology
 from ...runtime.model.modeling_parser import IWRKDForDependencyParsing as Parser
 from ..columns import MORPHOLOGY_HEADS, morphology_size
 from ..sampling import Row
@@ -20,9 +21,10 @@ _LEAST_CELLS = 100
 
 def add_spelling(parser: Parser) -> None:
     """Lets the parser read hashed forms and affixes."""
-    if parser.network.spelling is None:
+    if not parser.config.spelling_rows:
         parser.config.spelling_rows = _SPELLING_ROWS
-        parser.network.spelling = Spelling(_SPELLING_ROWS, parser.vector_size).to(parser.device)
+        for layer in parser.network.add_layers([SpellingInput(parser.config)]):
+            layer.to(parser.device)
 
 
 def add_columns(parser: Parser, trees: Sequence[Row]) -> list[str]:

@@ -17,9 +17,9 @@ import torch
 from transformers import set_seed
 
 from ...runtime.heads.registry import heads_of
-from ...runtime.inputs.hints import text_statistics
 from ...runtime.lexicons.dictionary import ANY_LANGUAGE
 from ...runtime.lexicons.lexicon import Entry, Lexicon
+from ...runtime.lexicons.statistics import text_statistics
 from ...runtime.model.modeling_parser import IWRKDForDependencyParsing as Parser
 from ...runtime.model.modeling_teacher import PosOrderTeacher
 from ..corpus import Corpus
@@ -90,7 +90,6 @@ class Adapter:
                 report = HeldOut(len(held), _words(held), before, held_out_scores(parser, held))
                 if is_calibrated := _words(held) >= _WORDS_TO_CALIBRATE:
                     calibrate(parser, untagged(held) if "tags" in parser.config.heads else held)
-                    parser.config.doubt_factors = {}
                 parser.network.load_state_dict(trained)
                 self._learn_held_out(first, held)
             self._blend(start, strength)
@@ -103,7 +102,7 @@ class Adapter:
         return report
 
     def _has_tags(self) -> bool:
-        return bool(self.parser.companions.lexicon) or any(tag for row in self.material.text for tag in row["upos"])
+        return self.parser.companions.lexicon.has_tags or any(tag for row in self.material.text for tag in row["upos"])
 
     def _strength(self) -> float:
         """How much of the change is kept, from 0 to 1. The better the parser is already, the more it has to lose."""

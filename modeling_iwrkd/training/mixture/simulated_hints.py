@@ -7,8 +7,9 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from ...runtime.inputs.hints import text_statistics, word_hints
+from ...runtime.inputs.hints import word_hints
 from ...runtime.lexicons.lexicon import folded
+from ...runtime.lexicons.statistics import text_statistics
 from ..sampling import Row
 
 _WITH_LIST, _WITH_TREES, _WITH_STATISTICS = 0.5, 0.15, 0.45
