@@ -37,8 +37,6 @@ def command_line() -> argparse.ArgumentParser:
     _add_input_format(parse)
     _add_output(parse, "PATH", "CoNLL-U, a table such as X.csv, or a folder for folders (default: stdout)")
     parse.add_argument("--done", metavar="FILE", help="corrected trees, which take the place of guesses")
-    parse.add_argument("--text-column", metavar="NAME", help="read the input as a table, with the text in this column")
-    parse.add_argument("--language-column", metavar="NAME", help="the column that has each row's language")
     _add_backend(parse)
     parse.add_argument("--device", metavar="D", help="such as cuda (default: cpu)")
     parse.add_argument("--batch-size", type=_positive, metavar="N", help="the most sentences in one batch")
@@ -177,6 +175,7 @@ def input_options(options: argparse.Namespace) -> InputOptions:
     tag_map = getattr(options, "tag_map", None)
     language_code(options.language), TagMap(tag_map)  # so that a fault in either is reported at once
     given = {name: getattr(options, name) for name in ("format", "language", "tier", "letters")}
+    given |= {name: getattr(options, name, None) for name in ("text_column", "language_column")}
     segmenter = ModelSegmenter(options.model) if getattr(options, "segmenter", None) == "model" else None
     return InputOptions(**given, tag_map=tag_map, segmenter=segmenter)
 
@@ -194,6 +193,8 @@ def _add_input_format(parser: argparse.ArgumentParser) -> None:
 
 def _add_text_options(parser: argparse.ArgumentParser) -> None:
     _add_tier(parser)
+    parser.add_argument("--text-column", metavar="NAME", help="the column of a table that has the texts")
+    parser.add_argument("--language-column", metavar="NAME", help="the column that has each row's language")
     parser.add_argument("--tag-map", metavar="FILE", help="a table of your parts of speech, each with its UPOS tag")
     parser.add_argument(
         "--segmenter", choices=("model", "rules"), default="model", help="what splits raw text (default: model)"
@@ -210,7 +211,9 @@ def _add_letters(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_lexicon(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--lexicon", metavar="FILE", help="a word list, or a LIFT, Toolbox or CLDF dictionary")
+    parser.add_argument(
+        "--lexicon", metavar="FILE", help="a word list (form, and upos or gloss), or a LIFT, Toolbox or CLDF dictionary"
+    )
     parser.add_argument("--no-glosses", dest="glosses", action="store_false", help="do not let the model read glosses")
 
 

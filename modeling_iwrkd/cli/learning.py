@@ -25,8 +25,11 @@ def train(options: Namespace) -> None:
 
 
 def adapt(options: Namespace) -> None:
+    from ..formats.outputs import renewed_folder
     from ..training.adaptation.run import adapt
 
-    names = "model gold source format language seed lexicon tier tag_map segmenter letters licence".split()
+    names = "model gold source format language seed lexicon tier tag_map segmenter letters licence example".split()
     passed = {name: getattr(options, name) for name in names}
-    print(adapt(options.target, options.output, settings=dict(options.set), **passed))
+    with renewed_folder(options.output, inputs=[options.model]) as folder:
+        made = adapt(options.target, folder, settings=dict(options.set), **passed)
+    print(made)

@@ -10,9 +10,13 @@ from collections.abc import Iterator
 from ..analysis.richness import line_tokens, richness
 from ..data.treebanks import read_split
 from ..evaluation.breakdown import breakdown
-from ..evaluation.comparison import file_scores, matched_words
+from ..evaluation.comparison import check_same_words, file_scores, matched_words
+from ..formats.conllu.drafts import in_context, persons_work
 from ..formats.conllu.reader import read_conllu
+from ..formats.conllu.sentence import Sentence
+from ..formats.conllu.unaided import as_unaided, is_corrected
 from ..formats.inputs import opened_input, sentences_of
+from ..formats.outputs import is_among
 from ..runtime.base.errors import InputError
 from .arguments import input_options
 
@@ -20,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 
 def evaluate(options: Namespace) -> None:
-    files = read_split(options.gold, wanted=["test"]).sentences, read_conllu(options.system)
+    files = _fairly(read_split(options.gold, wanted=["test"]).sentences, read_conllu(options.system), options)
     how = {"system_name": options.system, "align": options.align}
     scores = file_scores(*files, **how)
     groups = breakdown(*matched_words(*files, **how)) if options.breakdown else {}
@@ -33,6 +37,28 @@ def evaluate(options: Namespace) -> None:
         print(f"\n{kind:<13}" + "".join(f"{column:>10}" for column in next(iter(rows.values()))))
         for name, row in rows.items():
             print(f"{name:<13}" + "".join(f"{_shown(value, '.2f'):>10}" for value in row.values()))
+
+
+def _fairly(gold: list[Sentence], system: list[Sentence], options: Namespace) -> tuple[list[Sentence], list[Sentence]]:
+    """A person's trees and a model's guesses, so that no guess is scored against itself, and no correction either."""
+    if is_among(options.system, [options.gold]):
+        return gold, system
+    system = list(map(as_unaided, system))
+    if aided := next(filter(is_corrected, system), None):
+        cause = "holds a person's corrections, which would count as the model's; parse it with --retag into a new file"
+        if any(map(is_corrected, gold)):
+            raise aided.error(1, cause)
+        logger.warning("%s", aided.error(1, cause))
+    unseen = {place for place, sentence in enumerate(in_context(gold)) if persons_work(sentence) is None}
+    if len(unseen) == len(gold):
+        logger.warning("%s: nobody has changed or checked these guesses, so the scores show agreement", options.gold)
+    elif unseen:
+        if options.align:
+            raise gold[min(unseen)].error(1, "nobody has changed or checked this guess; check it, or remove it")
+        check_same_words(gold, system, system_name=options.system)
+        logger.warning("%s: left out %d sentences, which nobody has changed or checked", options.gold, len(unseen))
+        gold, system = ([s for place, s in enumerate(file) if place not in unseen] for file in (gold, system))
+    return gold, system
 
 
 def ttr(options: Namespace) -> None:

@@ -26,4 +26,5 @@ def experiment(options: Namespace) -> None:
 def report(options: Namespace) -> None:
     from ..experiments.report import write_report
 
-    print(write_report(Path(options.folder), Path(options.output or Path(options.folder, "report"))), end="")
+    output = Path(options.output or Path(options.folder, "report"))
+    print(write_report(Path(options.folder), output, force=options.force), end="")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ..formats.conllu.drafts import Draft
 from ..formats.conllu.sentence import Sentence
+from ..formats.conllu.unaided import bare, is_aided, with_unaided
 from ..runtime.inputs.request import needs_tags
 from ..runtime.lexicons.lexicon import Lexicon
 from ..runtime.parsing.batches import Backend, Mapper, start_parsing
@@ -63,6 +64,10 @@ def start_chunk(
 ) -> Callable[[], list[Parsed]]:
     """A function that gives `sentences` with their trees. What is wrong with one is raised at once."""
     drafts = [Draft.of(s, retag=options.retag, keep_heads=options.keep_heads, fill=options.fill) for s in sentences]
+    aided = [
+        place for place, draft in enumerate(drafts) if options.retag and not options.keep_heads and is_aided(draft)
+    ]
+    drafts += [Draft.of(bare(sentences[place])) for place in aided]
     given = [draft.given for draft in drafts]
     tags = [sentence.upos() for sentence in given]
     if needs_tags(parser.config):
@@ -80,15 +85,24 @@ def start_chunk(
         relations=[_unspaced(relations) for _, relations in arcs],
         lemmas=[sentence.lemmas() for sentence in given],
         features=[_unspaced(draft.kept_features()) for draft in drafts],
+        glosses=[sentence.glosses() for sentence in given] if options.glosses else None,
+        reads_glosses=options.glosses,
         lexicon=options.lexicon,
-        language=options.language,
+        language=[sentence.language or options.language for sentence in given],
         batch_size=options.batch_size,
         mapper=mapper,
     )
-    return lambda: [
-        Parsed(draft.with_tree(tree, confidence=options.confidence), tree)
-        for draft, tree in zip(drafts, trees(), strict=True)
-    ]
+
+    def finish() -> list[Parsed]:
+        parsed = [
+            Parsed(draft.with_tree(tree, confidence=options.confidence), tree)
+            for draft, tree in zip(drafts, trees(), strict=True)
+        ]
+        for place, unaided in zip(aided, parsed[len(sentences) :], strict=True):
+            parsed[place] = Parsed(with_unaided(parsed[place].sentence, unaided.sentence), parsed[place].tree)
+        return parsed[: len(sentences)]
+
+    return finish
 
 
 def _unspaced(cells: list[str | None]) -> list[str | None]:

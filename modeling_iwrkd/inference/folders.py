@@ -16,7 +16,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from ..formats.outputs import whole_file
+from ..formats.conllu.sentence import Sentence
+from ..formats.outputs import check_replaceable, is_among, is_replaceable, whole_file
 from ..runtime.base.errors import InputError
 from .digests import file_digest
 from .ranks import Rank
@@ -39,10 +40,8 @@ class Job(NamedTuple):
 
     @property
     def is_done(self) -> bool:
-        """An output appears whole or not at all, so one that is no older than its input is done."""
-        if not (self.source.is_file() and self.target.is_file()):
-            return False
-        return _STALE < self.target.stat().st_mtime_ns >= self.source.stat().st_mtime_ns
+        """An output appears whole or not at all, so one that `claim` has not marked is done."""
+        return self.source.is_file() and self.target.is_file() and self.target.stat().st_mtime_ns > _STALE
 
     @property
     def size(self) -> int:
@@ -58,7 +57,7 @@ class Job(NamedTuple):
     @property
     def draft(self) -> str:
         """The mark of the unfinished output, by which a rerun finds what a kill has left."""
-        return hashlib.sha256(os.fsencode(self.target.name)).hexdigest()[:12]
+        return _short_digest(os.fsencode(self.target.name))
 
 
 def files_in(folder: str | os.PathLike[str], *, without: Path | None = None) -> list[Path]:
@@ -81,13 +80,16 @@ def files_in(folder: str | os.PathLike[str], *, without: Path | None = None) -> 
     return sorted(found)
 
 
-def streamed_files(inputs: Sequence[str]) -> Iterator[str | Path]:
-    """The inputs, with each folder's files in its place. A link to nothing in a folder is reported and passed over."""
+def streamed_files(inputs: Sequence[str], *, output: str | None = None) -> Iterator[str | Path]:
+    """The inputs, with each folder's files in its place. A link to nothing in a folder is reported and passed over.
+
+    So is, without a report, the `output` that an earlier run has left in such a folder.
+    """
     for given in inputs:
         for file in files_in(given) if os.path.isdir(given) else [given]:
             if isinstance(file, Path) and not file.exists():
                 logger.warning("%s: is a link to nothing; passing over it", file)
-            else:
+            elif not (isinstance(file, Path) and is_among(output, [file]) and is_replaceable(file)):
                 yield file
 
 
@@ -136,30 +138,55 @@ def share_of(jobs: Sequence[Job], rank: Rank) -> list[Job]:
     return sorted(own)
 
 
-def claim(output: Path, settings: Mapping[str, object], jobs: Sequence[Job], *, defaults: Mapping[str, object]) -> None:
-    """Records what decides the trees, and refuses to add to files that were made otherwise.
+def claim(
+    output: Path,
+    settings: Mapping[str, object],
+    jobs: Sequence[Job],
+    *,
+    defaults: Mapping[str, object],
+    finished: Mapping[Job, Sequence[Sentence]],
+    force: bool,
+    inputs: Sequence[str | None],
+) -> None:
+    """Records what decides the trees, and refuses to add to files that were made otherwise, or to replace a person's.
 
-    The record also has a digest of each input, and the output of one that has changed is marked as not done. All
-    ranks write the same record, so they need no lock. A setting that a record lacks had its value in `defaults`.
+    The record also has a digest of each input with its `finished` trees, and the output of one that has changed is
+    marked as not done. All ranks write the same record, so they need no lock. A setting that a record lacks had its
+    value in `defaults`.
     """
+    names = {job: job.target.relative_to(output).as_posix() for job in jobs}
     digests: dict[str, str] = {}
     for job in jobs:
         with suppress(OSError):  # reported when the job's turn comes
             if job.source.is_file():
-                digests[job.target.relative_to(output).as_posix()] = file_digest(job.source)[:16]
+                trees = "".join(sentence.to_conllu() for sentence in finished.get(job, ()))
+                digests[names[job]] = file_digest(job.source)[:16] + (trees and _short_digest(trees.encode()))
+    present = [job for job in jobs if job.target.is_file()]  # before the record is read: another rank writes it first
     try:
         before = dict(json.loads((output / _RECORD).read_text(encoding="utf-8")))
         earlier = dict(before.get("inputs", {}))
     except (OSError, ValueError, TypeError):
         before, earlier = {}, {}
     changed = [key for key, value in settings.items() if before and {**defaults, **before}.get(key, value) != value]
-    if changed and any(job.target.exists() for job in jobs):
-        flag = "--" + changed[0].replace("_", "-")
+    if changed and present and not force:
+        flag = "--no-glosses" if changed[0] == "glosses" else "--" + changed[0].replace("_", "-")
         raise InputError(str(output), None, f"was parsed with another {flag}; use the same, or choose another folder")
-    for name, digest in digests.items():
-        if earlier.get(name, digest) != digest and (output / name).is_file():
-            os.utime(output / name, ns=(_STALE, _STALE))
+
+    def is_stale(job: Job) -> bool:
+        if before and "inputs" not in before and job.is_done:  # the first release kept no digests
+            return job.target.stat().st_mtime_ns < job.source.stat().st_mtime_ns
+        return not job.is_done or earlier.get(names[job]) != digests.get(names[job])
+
+    stale = [job for job in present if job.source.exists() and (changed or is_stale(job))]
+    for job in stale:
+        check_replaceable(job.target, force=force, inputs=inputs)
+    for job in stale:
+        os.utime(job.target, ns=(_STALE, _STALE))
     record = {**settings, "inputs": earlier | digests}
     if before != record:
         with whole_file(output / _RECORD) as file:
             file.write(json.dumps(record).encode())
+
+
+def _short_digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:12]

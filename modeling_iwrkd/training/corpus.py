@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import logging
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ from typing import Any
 
 from ..data.morphology import morphology_cells
 from ..data.treebanks import Split, read_split
-from ..formats.conllu.drafts import without_guesses
+from ..formats.conllu.drafts import in_context, persons_work, without_guesses
 from ..formats.conllu.sentence import Sentence
 from ..formats.inputs import InputOptions
 from ..runtime.base.errors import InputError
@@ -21,6 +22,8 @@ from .sampling import Row, Transform
 from .vector_cache import VectorCache
 
 Selection = str | os.PathLike[str]
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -59,14 +62,31 @@ class Corpus:
 def read_trees(
     selection: Selection, *, wanted: Sequence[str], partial: bool = False, morphology: bool = False
 ) -> Corpus:
-    """Gold trees, every one checked. With `partial`, heads and relations may be missing."""
-    split = read_split(selection, wanted=wanted)
+    """A person's trees, every one valid. With `partial`, heads and relations may be missing."""
+    split = _without_drafts(read_split(selection, wanted=wanted), selection, partial=partial)
     rows = [sentence.tree_row(partial=partial) for sentence in split.sentences]
     if morphology:
         rows = [
             row | cells for row, cells in zip(rows, morphology_cells(split.sentences, partial=partial), strict=True)
         ]
     return Corpus(rows, split.record, split.sentences)
+
+
+def _without_drafts(split: Split, selection: Selection, *, partial: bool) -> Split:
+    """Whole trees cannot be had of a sentence whose gaps a model has filled."""
+    theirs = [
+        own
+        for sentence in in_context(split.sentences)
+        if (own := persons_work(sentence)) and (partial or own is sentence or own.heads() == sentence.heads())
+    ]
+    advice = "correct them, or add the comment `# checked = yes` to those that are right"
+    if not theirs:
+        cause = f"all {len(split.sentences)} sentences are a model's guesses that nobody has changed or checked"
+        raise InputError(str(selection), None, f"{cause}; {advice}")
+    if left_out := len(split.sentences) - len(theirs):
+        message = "%s: left out %d of %d sentences, which nobody has changed or checked; %s"
+        logger.warning(message, selection, left_out, len(split.sentences), advice)
+    return Split(theirs, split.record | {"sentences": len(theirs)})
 
 
 def read_target(selection: Selection, *, can_tag: bool, options: InputOptions | None = None) -> Corpus:
@@ -79,7 +99,7 @@ def read_target(selection: Selection, *, can_tag: bool, options: InputOptions | 
     if not can_tag:
         _check_tagged(split)
     record = split.record | {"language": language_code(options.language) or split.record["language"]}
-    sentences = map(without_guesses, split.sentences) if can_tag else split.sentences
+    sentences = map(without_guesses, in_context(split.sentences)) if can_tag else split.sentences
     return Corpus([sentence.text_row() for sentence in sentences], record)
 
 

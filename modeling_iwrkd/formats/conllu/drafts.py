@@ -2,18 +2,30 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 
-from ...runtime.trees.spanning import tree_fault
 from ...runtime.trees.tree import Tree
-from .guess_mark import COLUMNS, KEY, Origin, Origins, mark_of, origins_in
+from .changes import recorded_forms
+from .origins import (
+    CHECKED,
+    OUR_CONFIDENCE,
+    RECORD,
+    origins,
+    records,
+    verdict,
+    without_confidence,
+    without_record,
+)
+from .record import ALL_GUESSED, COLUMNS, KEY, NO_GUESSES, Origin, Origins, record_of
 from .sentence import DEPREL, FEATS, HEAD, LEMMA, MISC, TAG, Sentence
 
+LOST_RECORD = f"# {KEY} = lost"
+
 _ARC = (HEAD, DEPREL)
-_MARK = re.compile(rf"#\s*{KEY}\s*=")
-_OUR_CONFIDENCE = re.compile(r"Confidence=[01]\.\d{3}")
+_MODELS = (Origin.GUESSED, Origin.UNSURE)
+_LOOK_AHEAD = 200
 
 
 @dataclass(frozen=True)
@@ -23,39 +35,50 @@ class Draft:
     Attributes:
         given: The sentence with `_` in every cell that the model is to guess.
         origins: For each word, whose its cells will be.
+        wanted: For each word, the columns that the model is to guess.
         keeps_confidences: Whether an old `Confidence=` stays on an arc that comes out as it went in.
     """
 
     original: Sentence
     given: Sentence
     origins: list[Origins]
+    wanted: list[Sequence[int]]
     keeps_confidences: bool
 
     @classmethod
     def of(cls, sentence: Sentence, *, retag: bool = False, keep_heads: bool = False, fill: bool = False) -> Draft:
         """The arguments are the flags of `iwrkd parse`."""
-        found = _origins(sentence)
-        origins = found or [dict.fromkeys(COLUMNS, Origin.GIVEN) for _ in sentence.words]
-        given = _copy(sentence).with_columns([*[LEMMA, FEATS] * fill, TAG, *_ARC])
-        for row, word in zip(given.word_rows, origins, strict=True):
+        is_draft = bool(records(sentence)) or verdict(sentence) is not None
+        keeps_arcs, fills = is_draft or keep_heads or sentence.is_settled, fill or sentence.from_text
+        held = COLUMNS if sentence.is_settled else _ARC if keep_heads else ()
+        retag = retag and not (sentence.is_settled and is_draft)
+        given = without_record(sentence).with_columns([*[LEMMA, FEATS] * fill, TAG, *_ARC])
+        whose = origins(sentence)
+        wanted: list[Sequence[int]] = []
+        for row, word in zip(given.word_rows, whose, strict=True):
+            if fills and not is_draft and row[LEMMA] == row[TAG] == row[FEATS] == row[HEAD] == row[DEPREL] == "_":
+                word.update(ALL_GUESSED)
+                wanted.append(COLUMNS)
+                continue
+            wanted.append(own := [])
             for column in COLUMNS:
-                is_empty, is_given = row[column] == "_", word[column] is Origin.GIVEN
+                is_empty, origin = row[column] == "_", word[column]
                 if column == TAG:
-                    is_open = is_empty or (retag and is_given)
+                    is_open = is_empty or (retag and origin in (Origin.GIVEN, Origin.UNSURE))
                 elif column in _ARC:
-                    is_open = is_empty or not (found or keep_heads)
+                    is_open = is_empty or not keeps_arcs
                 else:  # a person may have emptied the cell because the word has no features
-                    is_open = is_empty and is_given and (fill or sentence.from_text)
-                if is_open:
-                    word[column] = Origin.GUESSED
-                if word[column] is Origin.GUESSED and not (keep_heads and column in _ARC):
-                    row[column] = "_"
-        return cls(sentence, given, origins, keeps_confidences=keep_heads or not found)
+                    is_open = is_empty and origin is Origin.GIVEN and fills
+                if is_open or (origin is Origin.GUESSED and column not in held):
+                    word[column], row[column] = Origin.GUESSED, "_"
+                    own.append(column)
+        return cls(sentence, given, whose, wanted, keeps_confidences=bool(held) or not is_draft)
 
     def kept_features(self) -> list[str | None]:
         """Each word's FEATS that stays, which may be `_`, and None where the model is to guess."""
-        words = zip(self.given.word_rows, self.origins, strict=True)
-        return [None if word[FEATS] is Origin.GUESSED else row[FEATS] for row, word in words]
+        return [
+            None if FEATS in own else row[FEATS] for row, own in zip(self.given.word_rows, self.wanted, strict=True)
+        ]
 
     def with_tree(self, tree: Tree, *, confidence: bool = False) -> Sentence:
         """The sentence with the model's guesses, and with the comment that says which they are.
@@ -65,78 +88,93 @@ class Draft:
         entries = {name.capitalize(): values for name, values in tree.columns.items()}
         if confidence:
             entries["Confidence"] = [f"{chance:.3f}" for chance in tree.confidences]
-        sentence = _copy(self.given).with_columns([MISC] if entries else [])
+        sentence = without_record(self.given).with_columns([MISC] if entries else [])
         if not sentence.rows:
             return sentence
         guesses: dict[int, Sequence[object] | None] = {TAG: tree.upos, LEMMA: tree.lemmas, FEATS: tree.features}
         guesses |= {DEPREL: tree.relations, HEAD: tree.heads}
-        rows = zip(sentence.word_rows, self.original.word_rows, sentence.relations(), strict=True)
-        for place, (row, before, relation) in enumerate(rows):
-            row[DEPREL] = relation or "_"
-            for column, values in guesses.items():
-                if values is not None and self.origins[place][column] is Origin.GUESSED:
+        for place, (row, before) in enumerate(zip(sentence.word_rows, self.original.word_rows, strict=True)):
+            for column in self.wanted[place]:
+                if (values := guesses[column]) is not None:
                     row[column] = str(values[place]) or "_"
             has_moved = before[HEAD] != "_" and (row[HEAD], row[DEPREL]) != (before[HEAD], before[DEPREL])
             if row[MISC] != "_" and (has_moved or not self.keeps_confidences):
-                row[MISC] = _without_confidence(row[MISC])
+                row[MISC] = without_confidence(row[MISC])
             if entries:
                 kept = [one for one in row[MISC].split("|") if one != "_" and one.partition("=")[0] not in entries]
                 row[MISC] = "|".join([*kept, *(f"{key}={values[place]}" for key, values in entries.items())])
-        sentence.comments.append(f"# {KEY} = {mark_of(sentence.word_rows, self.origins)}")
+        sentence.comments = self._comments(sentence)
         return sentence
+
+    def _comments(self, made: Sentence) -> list[str]:
+        """Those of a sentence that is all a person's stay. One that was checked is no longer so if gaps were filled."""
+        comments, is_checked = made.comments, verdict(made)
+        if not any(self.wanted) and (is_checked or self.original.is_settled):
+            return comments + [comment for comment in self.original.comments if RECORD.match(comment)]
+        if is_checked:
+            comments = [*(comment for comment in comments if not CHECKED.match(comment)), "# checked = no"]
+        return [*comments, f"# {KEY} = {record_of(made.word_rows, self.origins)}"]
 
 
 def without_guesses(sentence: Sentence) -> Sentence:
-    """A copy with `_` for whatever a model guessed and nobody changed. Any other sentence than a draft as it is."""
-    if sentence.comment(KEY) is None:
+    """A copy with `_` for whatever is not known to be a person's or the input's. Plain CoNLL-U as it is."""
+    if not records(sentence) and verdict(sentence) is None:
         return sentence
-    given = Draft.of(sentence).given
-    for row in given.word_rows:
-        row[MISC] = _without_confidence(row[MISC])
-    return given
+    return _blanked(sentence, origins(sentence), COLUMNS)
 
 
-def is_untouched_draft(sentence: Sentence) -> bool:
-    """Whether a model made all the arcs of the sentence, and nobody has changed its words or their annotation."""
-    origins = _origins(sentence)
-    return origins is not None and all(
-        word[HEAD] is Origin.GUESSED and Origin.CORRECTED not in word.values() for word in origins
-    )
+def persons_work(sentence: Sentence) -> Sentence | None:
+    """What may be learned from a sentence, or None if nobody has changed or checked it.
+
+    Whoever corrects a sentence has accepted its other tags and arcs, unless it says `# checked = no`. Its guessed
+    lemmas count only if one was corrected, and so do its features: people who correct a tree often leave those unread.
+    """
+    if not records(sentence) and verdict(sentence) is None:
+        return sentence
+    whose = origins(sentence)
+    corrected = {column for word in whose for column, origin in word.items() if origin is Origin.CORRECTED}
+    if corrected and verdict(sentence) is not False:
+        return _blanked(sentence, whose, {LEMMA, FEATS} - corrected)
+    own = _blanked(sentence, whose, COLUMNS)
+    return own if corrected or any(row[HEAD] != "_" for row in own.word_rows) else None
 
 
-def _origins(sentence: Sentence) -> list[Origins] | None:
-    """Whose each cell of a draft is, or None if the sentence is no draft."""
-    mark = sentence.comment(KEY)
-    if mark is None or not sentence.rows:
-        return None
-    found = origins_in(sentence.word_rows, mark)
-    filled = {column for word in found if word for column in COLUMNS if word[column] is Origin.GUESSED}
-    origins = [word or _of_new_word(row, filled) for word, row in zip(found, sentence.word_rows, strict=True)]
-
-    # Whoever changes half of an arc has accepted the other half, unless no tree can have both.
-    whole = [
-        word | {column: Origin.CORRECTED for column in _ARC if word[column] is Origin.GUESSED}
-        if any(word[column] is Origin.CORRECTED and row[column] != "_" for column in _ARC)
-        else word
-        for word, row in zip(origins, sentence.word_rows, strict=True)
-    ]
-    if whole == origins:
-        return origins
-    heads = [None if w[HEAD] is Origin.GUESSED else head for w, head in zip(whole, sentence.heads(), strict=True)]
-    names = [None if w[DEPREL] is Origin.GUESSED else name for w, name in zip(whole, sentence.relations(), strict=True)]
-    return origins if tree_fault(heads, names) else whole
+def _blanked(sentence: Sentence, whose: list[Origins], columns: Iterable[int]) -> Sentence:
+    """Without the guesses in these columns. It has no record, so its filled cells read as a person's."""
+    made = without_record(sentence)
+    made.comments = [comment for comment in made.comments if not CHECKED.match(comment)]
+    for row, word in zip(made.word_rows, whose, strict=True):
+        row[MISC] = without_confidence(row[MISC])
+        for column in columns:
+            if word[column] in _MODELS:
+                row[column] = "_"
+    return made
 
 
-def _of_new_word(row: list[str], filled: set[int]) -> Origins:
-    """A word that a person has made is theirs. Its empty cells are filled where its neighbours' were."""
-    empty = {column: Origin.GUESSED if column in filled else Origin.GIVEN for column in COLUMNS}
-    return {column: empty[column] if row[column] == "_" else Origin.CORRECTED for column in COLUMNS}
+def in_context(sentences: Iterable[Sentence], *, keep_arcs: bool = False) -> Iterator[Sentence]:
+    """The sentences of one file, with what the others say about those that have no record.
+
+    The second half of a sentence that was split gets the first half's record. Among drafts, and anywhere with
+    `keep_arcs`, a sentence without one keeps its arcs, and if it has our confidences its record is known to be lost.
+    """
+    stream = iter(sentences)
+    first = list(islice(stream, 1))
+    if first and not first[0].from_text and not records(first[0]):
+        first += islice(stream, _LOOK_AHEAD)
+    among_drafts, before = any(map(records, first)), None
+    for sentence in chain(first, stream):
+        if records(sentence):
+            among_drafts, before = True, sentence
+        elif before is not None and _was_part_of(before, sentence):
+            sentence = replace(sentence, comments=[*sentence.comments, *filter(RECORD.match, before.comments)])
+        elif among_drafts and any(OUR_CONFIDENCE.search(row[MISC]) for row in sentence.rows):
+            sentence = replace(sentence, comments=[*sentence.comments, LOST_RECORD])
+        elif (among_drafts or keep_arcs) and not sentence.from_text:
+            sentence, before = replace(sentence, is_settled=True), None
+        yield sentence
 
 
-def _copy(sentence: Sentence) -> Sentence:
-    comments = [comment for comment in sentence.comments if not _MARK.match(comment)]
-    return replace(sentence, comments=comments, rows=[row.copy() for row in sentence.rows])
-
-
-def _without_confidence(misc: str) -> str:
-    return "|".join(entry for entry in misc.split("|") if not _OUR_CONFIDENCE.fullmatch(entry)) or "_"
+def _was_part_of(draft: Sentence, sentence: Sentence) -> bool:
+    found = [record for record in records(draft) if record != NO_GUESSES]
+    old, new = recorded_forms(found, sentence.words)
+    return bool(new) and any(old[start : start + len(new)] == new for start in range(len(draft.words), len(old)))

@@ -32,6 +32,8 @@ class Sentence:
         lines: The line of each row.
         from_text: Whether it was made from another format than CoNLL-U, so that parsing fills every column.
         columns: The names of the file's columns, in its own order.
+        language: Its own language, where the input names one for each text.
+        is_settled: Whether the next parse only fills its gaps, and keeps even its guesses and unrecorded arcs.
     """
 
     source: str
@@ -40,6 +42,8 @@ class Sentence:
     lines: list[int]
     from_text: bool = False
     columns: tuple[str, ...] = STANDARD
+    language: str | None = None
+    is_settled: bool = False
 
     @classmethod
     def from_words(
@@ -106,6 +110,12 @@ class Sentence:
         """For each word, the value of the first entry `key=value` in MISC."""
         found = (re.search(rf"(?:^|\|){re.escape(key)}=([^|]*)", row[MISC]) for row in self.word_rows)
         return [match[1] if match else None for match in found]
+
+    def glosses(self) -> list[str | None]:
+        """Each word's `Gloss`, or else its `MGloss`, and None where it has neither."""
+        if not any("Gloss=" in row[MISC] for row in self.word_rows):
+            return [None] * len(self.word_rows)
+        return [own or other or None for own, other in zip(self.misc("Gloss"), self.misc("MGloss"), strict=True)]
 
     def multiword_tokens(self) -> list[tuple[int, int, str]]:
         """The first and the last word of each, and its form."""

@@ -7,7 +7,6 @@ import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ...formats.conllu.drafts import is_untouched_draft
 from ...formats.inputs import InputOptions
 from ...runtime.base.errors import InputError
 from ...runtime.lexicons.lexicon import Lexicon
@@ -48,7 +47,7 @@ def read_text(selection: Selection, options: InputOptions, *, can_tag: bool, is_
 
 
 def read_gold(selection: Selection) -> Corpus:
-    """Corrected trees, which may be partial. Drafts that nobody has touched are used, with a warning."""
+    """Corrected trees, which may be partial. Sentences that nobody has changed or checked are left out."""
     corpus = read_trees(selection, wanted=("train", "dev"), partial=True, morphology=True)
     check_has_arcs(corpus, selection)
     rows = [row for row in corpus.rows if any(head is not None for head in row["heads"])]
@@ -58,12 +57,6 @@ def read_gold(selection: Selection) -> Corpus:
         )
     if len(rows) < ADVISED_TREES:
         logger.warning("%s: only %d trees; %d or more are advised", selection, len(rows), ADVISED_TREES)
-    if untouched := sum(map(is_untouched_draft, corpus.sentences)):
-        logger.warning(
-            "%s: %d of %d sentences are an untouched draft, and will teach the model its own guesses; "
-            "correct them, or leave out those that you have not checked",
-            selection, untouched, len(corpus.sentences),
-        )  # fmt: skip
     return replace(corpus, rows=rows, record=corpus.record | {"sentences": len(rows)})
 
 
