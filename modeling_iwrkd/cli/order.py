@@ -8,12 +8,25 @@ from argparse import Namespace
 from collections.abc import Mapping
 from typing import Any
 
+from ..analysis.typology import Answer, basic_orders
 from ..analysis.word_order import Sides, Triple, common_triples, left_shares, order_distance, order_profile
 from ..data.treebanks import read_split
+from ..formats.outputs import check_replaceable
 from ..runtime.base.errors import InputError, IWRKDError
 from ..runtime.trees.drawing import legible
 
 _SHOWN_DIFFERENCES = 15
+_HEADINGS = {
+    "clause": "subject, object and verb",
+    "clause_with_nouns": "the same, with two nouns",
+    "subject": "subject, to its verb",
+    "object": "object, to its verb",
+    "adposition": "adposition, to its noun",
+    "adjective": "adjective, to its noun",
+    "genitive": "genitive (any nmod)",
+    "marked_genitive": "genitive, marked as one",
+    "relative_clause": "relative clause",
+}
 
 Profile = Mapping[Triple, Sides]
 
@@ -27,17 +40,20 @@ def order(options: Namespace) -> None:
         from ..analysis.plots import picture_format, profile_plot, save_figure
 
         picture_format(options.output)
+        check_replaceable(options.output, force=options.force, inputs=[options.first, options.second])
     selections = {"first": options.first} | ({"second": options.second} if options.second else {})
-    trees = {role: _trees(selection) for role, selection in selections.items()}
-    names = {role: name for role, (name, _) in trees.items()}
-    profiles = {role: order_profile(rows) for role, (_, rows) in trees.items()}
+    splits = {role: read_split(selection, wanted=("train", "dev", "test")) for role, selection in selections.items()}
+    names = {role: split.record["name"] for role, split in splits.items()}
+    rows = {role: [sentence.tree_row(partial=True) for sentence in split.sentences] for role, split in splits.items()}
+    profiles = {role: order_profile(own) for role, own in rows.items()}
+    orders = {role: basic_orders(split.sentences) for role, split in splits.items()}
     for role, profile in profiles.items():
         _check_coverage(profile, selections[role])
     if options.model:
         from ..training.reordering.predicted_order import predicted_rights
 
-        names["predicted"], rights = predicted_rights(options.model, trees["first"][1], predictor=options.predictor)
-        profiles["predicted"] = order_profile(trees["first"][1], rights=rights)
+        names["predicted"], rights = predicted_rights(options.model, rows["first"], predictor=options.predictor)
+        profiles["predicted"] = order_profile(rows["first"], rights=rights)
     if names.get("second") == names["first"]:
         names |= {role: f"{names[role]} ({letter})" for role, letter in zip(selections, "AB", strict=True)}
 
@@ -51,19 +67,21 @@ def order(options: Namespace) -> None:
         gaps = dict(zip(triples, abs(shares["first"] - shares["second"]), strict=True))
         triples.sort(key=lambda triple: (any(triple not in p for p in profiles.values()), -gaps[triple]))
     if options.output:
-        save_figure(profile_plot({names[role]: profile for role, profile in profiles.items()}), options.output)
+        save_figure(
+            profile_plot({names[role]: profile for role, profile in profiles.items()}),
+            options.output,
+            force=options.force,
+        )
     if options.json:
+        found["orders"] = {role: _as_json(own) for role, own in orders.items()}
         print(json.dumps(found | {"triples": [_entry(triple, profiles) for triple in triples]}))
         return
     for key, label in (("distance", "distance"), ("predicted_distance", f"with the {names.get('predicted')}'s order")):
         if key in found:
             print(f"{label}: {found[key]:.3f}")
+    for role, own in orders.items():
+        print(_summary(own, names[role]), end="\n\n")
     print(_table(triples[:_SHOWN_DIFFERENCES] if options.second else triples, profiles, names))
-
-
-def _trees(selection: str) -> tuple[str, list[dict[str, Any]]]:
-    split = read_split(selection, wanted=("train", "dev", "test"))
-    return split.record["name"], [sentence.tree_row(partial=True) for sentence in split.sentences]
 
 
 def _check_coverage(profile: Profile, selection: str) -> None:
@@ -73,6 +91,27 @@ def _check_coverage(profile: Profile, selection: str) -> None:
     if missing > 10:
         name = legible(selection)
         logger.warning("%s: %d of the 52 common triples do not occur, and count as having no side", name, missing)
+
+
+def _as_json(orders: Mapping[str, Mapping[str, Answer]]) -> dict[str, Any]:
+    return {
+        question: {order: dict(zip(("count", "share", "example"), one, strict=True)) for order, one in own.items()}
+        for question, own in orders.items()
+    }
+
+
+def _summary(orders: Mapping[str, Mapping[str, Answer]], name: str) -> str:
+    """The most frequent order first. A question that the trees do not answer takes one line."""
+    lines = [legible(name), f"{'':<26}{'order':<7}{'share':>6}{'count':>8}  example"]
+    for question, answers in orders.items():
+        heading = _HEADINGS[question]
+        for order, (count, share, example) in sorted(answers.items(), key=lambda pair: -pair[1].occurrences):
+            if share is None:
+                lines.append(f"{heading:<26}none found")
+                break
+            lines.append(f"{heading:<26}{order:<7}{share:>6.1%}{count:>8}  {legible(example or '')}".rstrip())
+            heading = ""
+    return "\n".join(lines)
 
 
 def _entry(triple: Triple, profiles: Mapping[str, Profile]) -> dict[str, Any]:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from itertools import accumulate, islice
@@ -18,9 +16,8 @@ from ..segmentation.protocol import Token
 from ..trees.document import Document
 
 _INPUTS_AT_ONCE = 512
-_SIGN_OF_TEXT = re.compile(r"\S\s+\S|\w[。！？，、]")
 _OPTIONS = ("language", "is_split_into_words", "upos", "lexicon", "letters", "segmenter")
-_INPUTS = "a string, a list of words, a list of either, or a dataset's column"
+_INPUTS = "a text, a list of texts or of lists of words, or a dataset's column"
 
 
 class _Input(NamedTuple):
@@ -37,8 +34,7 @@ class DependencyParsingPipeline(Pipeline):
     input; a list of words counts as joined by spaces.
 
     Options:
-        is_split_into_words: Whether a flat list of strings is one sentence's words, or several texts. Left out, it is
-            taken as words, with a warning, unless one of them has a space or CJK punctuation inside.
+        is_split_into_words: Whether a flat list of strings is one sentence's words. Else each is a text.
         upos: Tags to keep, in the shape of the input, which must be words.
         language, lexicon, letters, segmenter: As for `annotate`.
     """
@@ -48,7 +44,7 @@ class DependencyParsingPipeline(Pipeline):
     _load_video_processor = False  # type: ignore[assignment]
 
     def __call__(self, inputs: Any, *, batch_size: int | None = None, **options: Any) -> Any:  # type: ignore[override]
-        """Parses a string, a list of words, a list of either, or a `datasets` column. An iterator gives an iterator."""
+        """Parses a text, or a list or `datasets` column of texts or lists of words. An iterator gives an iterator."""
         options.pop("num_workers", None)
         options = self._preprocess_params | self._sanitize_parameters(**options)[0]
         as_words, tags = options.pop("is_split_into_words", None), options.pop("upos", None)
@@ -56,11 +52,6 @@ class DependencyParsingPipeline(Pipeline):
         if is_table or not (isinstance(inputs, Iterable) or hasattr(inputs, "__getitem__")):
             raise IWRKDError(f"the pipeline takes {_INPUTS}")
         flat = isinstance(inputs, list | tuple) and bool(inputs) and all(isinstance(item, str) for item in inputs)
-        if flat and as_words is None:
-            as_words = tags is not None or not any(_SIGN_OF_TEXT.search(item) for item in inputs)
-            if as_words and tags is None:
-                advice = "give is_split_into_words=True or False, or use model.annotate for texts"
-                warnings.warn(f"this list of strings is read as the words of one sentence; {advice}", stacklevel=2)
         if isinstance(options.get("lexicon"), str | os.PathLike):
             options["lexicon"] = read_lexicon(options["lexicon"])
         single = isinstance(inputs, str) or (flat and as_words)
@@ -102,7 +93,9 @@ class DependencyParsingPipeline(Pipeline):
     ) -> _Input:
         if isinstance(item, str):
             if upos is not None:
-                raise IWRKDError("upos needs the input as a list of words, with a tag or None for each")
+                raise IWRKDError(
+                    "upos needs words: give is_split_into_words=True with a list of them, or a list of lists"
+                )
             return _Input(item, self.model.segmenter(segmenter).segment(item, language=language, letters=letters))  # type: ignore[operator]
         if not isinstance(item, list | tuple) or not all(isinstance(word, str) for word in item):
             raise IWRKDError(f"an input is a string or a list of words, not {type(item).__name__}; give {_INPUTS}")

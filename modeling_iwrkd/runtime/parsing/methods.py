@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import cast, overload
+from functools import partial
+from typing import Any, cast, overload
 
 from ..base.errors import IWRKDError
+from ..base.languages import language_code
 from ..inputs.request import Heads, Tags
 from ..segmentation.protocol import Segmenter
 from ..segmentation.rules import RuleSegmenter
@@ -14,9 +16,12 @@ from ..trees.document import Document
 from ..trees.tree import Tree
 from .batches import Backend, LexiconSource, Mapper, start_parsing
 from .guessing import GuessWatch
+from .pickling import Picklable
+
+Languages = str | Iterable[str | None] | None
 
 
-class ParserMethods:
+class ParserMethods(Picklable):
     """The methods of a `Backend` that users call."""
 
     def parse(
@@ -54,40 +59,43 @@ class ParserMethods:
         return trees
 
     @overload
-    def annotate(self, text: str, *, language: str | None = ..., lexicon: LexiconSource = ..., letters: str = ...,
+    def annotate(self, text: str, *, language: str | None = ..., lexicon: LexiconSource = ..., letters: str = ...,  # type: ignore[overload-overlap]
                  segmenter: str = ..., batch_size: int | None = ...) -> Document: ...  # fmt: skip
 
     @overload
-    def annotate(self, text: list[str], *, language: str | None = ..., lexicon: LexiconSource = ..., letters: str = ...,
-                 segmenter: str = ..., batch_size: int | None = ...) -> list[Document]: ...  # fmt: skip
+    def annotate(self, text: Iterable[str], *, language: Languages = ..., lexicon: LexiconSource = ...,
+                 letters: str = ..., segmenter: str = ...,
+                 batch_size: int | None = ...) -> list[Document]: ...  # fmt: skip
 
     def annotate(
         self,
-        text: str | list[str],
+        text: str | Iterable[str],
         *,
-        language: str | None = None,
+        language: Languages = None,
         lexicon: LexiconSource = None,
         letters: str = "",
         segmenter: str = "model",
         batch_size: int | None = None,
     ) -> Document | list[Document]:
-        """Raw text as a `Document`, with every column that the model has. A list of texts gives a list of documents.
+        """Raw text as a `Document`, with every column that the model has. Several texts give a list of documents.
 
         Args:
-            language: A code or an English name. It is optional, and helps to split the text.
+            text: A string, or any iterable of strings, such as a pandas `Series` or a dataset's column.
+            language: A code or an English name, or one for each text. It is optional, and helps to split the text.
             lexicon: The path of a word list, as for `parse`.
             letters: Marks that are letters in this orthography, such as `"'!|"`.
             segmenter: `model` for the checkpoint's own, if it has one, or `rules`.
         """
-        is_table = hasattr(text, "keys") or hasattr(text, "column_names") or not isinstance(text, Iterable)
-        texts = [text] if isinstance(text, str) or is_table else list(text)
-        if not all(isinstance(item, str) for item in texts):
-            raise IWRKDError("annotate takes a string or a list of strings; for lists of words, use parse")
+        rows = _rows(text)
+        texts, codes = [item for _, item in rows], _codes(language, [label for label, _ in rows])
         split = self.segmenter(segmenter).segment
-        tokens = [split(cast(str, item), language=language, letters=letters) for item in texts]
-        words = [[word for token in sentence for word in token.words] for sentences in tokens for sentence in sentences]
-        trees = iter(self.parse(words, lexicon=lexicon, language=language, batch_size=batch_size))
-        documents = [Document.of(cast(str, item), own, trees) for item, own in zip(texts, tokens, strict=True)]
+        tokens = [split(item, language=code, letters=letters) for item, code in zip(texts, codes, strict=True)]
+        words: dict[str | None, list[list[str]]] = {code: [] for code in codes}
+        for code, sentences in zip(codes, tokens, strict=True):
+            words[code] += ([word for token in sentence for word in token.words] for sentence in sentences)
+        parse = partial(self.parse, lexicon=lexicon, batch_size=batch_size)
+        trees = {code: iter(parse(own, language=code)) for code, own in words.items()}
+        documents = [Document.of(item, own, trees[code]) for item, own, code in zip(texts, tokens, codes, strict=True)]
         return documents[0] if isinstance(text, str) else documents
 
     def segmenter(self, kind: str = "model") -> Segmenter:
@@ -101,3 +109,43 @@ class ParserMethods:
     def _mapper(self) -> Iterator[Mapper]:
         """What runs the batches."""
         yield map
+
+
+def _rows(texts: Any) -> list[tuple[object, str]]:
+    """The texts, each with its label in a `Series` or else its place."""
+    if isinstance(texts, str):
+        return [(0, texts)]
+    if _is_missing(texts):
+        raise IWRKDError(f"the text is missing ({texts}); drop its row, or make it an empty string")
+    is_table = isinstance(texts, Mapping) or hasattr(texts, "columns") or hasattr(texts, "column_names")
+    if is_table or isinstance(texts, bytes) or not (isinstance(texts, Iterable) or hasattr(texts, "__getitem__")):
+        raise IWRKDError('annotate takes a string or several strings; of a table, give one column, as in table["text"]')
+    texts = texts.to_pylist() if hasattr(texts, "to_pylist") else texts
+    rows = list(texts.items() if hasattr(texts, "items") else enumerate(texts))
+    for label, text in rows:
+        if _is_missing(text):
+            raise IWRKDError(f'row {label}: the text is missing ({text}); drop the row, or use fillna("")')
+        if not isinstance(text, str):
+            advice = "; for lists of words, use parse" * isinstance(text, Iterable)
+            raise IWRKDError(f"row {label}: annotate takes strings, not {type(text).__name__}{advice}")
+    return rows
+
+
+def _codes(language: Any, labels: Sequence[object]) -> list[str | None]:
+    """A language's code for each row, and None where it is missing."""
+    if isinstance(language, str) or not isinstance(language, Iterable):
+        return [language_code(None if _is_missing(language) else language)] * len(labels)
+    names, codes = list(language.to_pylist() if hasattr(language, "to_pylist") else language), []
+    if len(names) != len(labels):
+        raise IWRKDError(f"language has {len(names)} entries for {len(labels)} texts")
+    for label, name in zip(labels, names, strict=True):
+        try:
+            codes.append(language_code(None if _is_missing(name) else name))
+        except IWRKDError as error:
+            raise IWRKDError(f"row {label}: {error}") from None
+    return codes
+
+
+def _is_missing(value: object) -> bool:
+    """None, NaN or pandas' `NA`."""
+    return value is None or type(value).__name__ == "NAType" or (isinstance(value, float) and value != value)

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..segmentation.protocol import Token
+from .records import Record
 from .tree import Tree
 
-_PARAGRAPH_END = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]|\u2029")
-_TABLE_COLUMNS = ("sentence", "id", "form", "lemma", "upos", "features", "head", "relation", "confidence", "token",
-                  "start", "end")  # fmt: skip
+PARAGRAPH_END = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]|\u2029")
+TABLE_COLUMNS = ("sentence", "id", "form", "lemma", "upos", "features", "head", "relation", "confidence", "token",
+                 "start", "end", "head_form", "head_lemma", "head_upos")  # fmt: skip
 
 
 @dataclass
-class Document:
+class Document(Record):
     """What `annotate` gives: the `text` as it came, and its `sentences`, each a `Tree` with offsets into the text."""
 
     text: str
@@ -37,19 +38,30 @@ class Document:
             document.sentences.append(tree)
         return document
 
+    @classmethod
+    def from_dict(cls, document: Mapping[str, Any]) -> Document:
+        """The document that a `Dataset` has stored."""
+        return cls(document["text"], [Tree.from_dict(sentence) for sentence in document["sentences"]])
+
+    def record(self) -> dict[str, Any]:
+        return {"text": self.text, "sentences": self.sentences}
+
     def to_conllu(self) -> str:
         """The whole text as CoNLL-U, with `sent_id`s from 1 and `# newpar` at each paragraph."""
         blocks, end = [], 0
         starts = [_offsets(tree)[0][0] for tree in self.sentences] + [-1]
         for number, tree in enumerate(self.sentences, 1):
-            is_new = number == 1 or _PARAGRAPH_END.search(self.text, end, starts[number - 1])
+            is_new = number == 1 or PARAGRAPH_END.search(self.text, end, starts[number - 1])
             end = _offsets(tree)[-1][1]
             lines = tree.conllu_lines(space_at_end=starts[number] != end)
             blocks.append("\n".join([*["# newpar"] * bool(is_new), f"# sent_id = {number}", *lines, "", ""]))
         return "".join(blocks)
 
     def to_pandas(self) -> Any:
-        """A `DataFrame` with a row for each word. `token` is `text[start:end]`; `sentence` and `id` count from 1."""
+        """A `DataFrame` with a row for each word. `token` is `text[start:end]`; `sentence` and `id` count from 1.
+
+        `head_form`, `head_lemma` and `head_upos` are missing for a root.
+        """
         try:
             import pandas
         except ImportError as error:
@@ -60,9 +72,10 @@ class Document:
             columns = tree.words, tree.lemmas or blank, tree.upos, tree.features or blank, tree.heads, tree.relations
             cells = zip(*columns, tree.confidences, _offsets(tree), *tree.columns.values(), strict=True)
             for word, row in enumerate(cells, 1):
-                rows.append((number, word, *row[:7], self.text[slice(*row[7])], *row[7], *row[8:]))
+                above = [column[row[4] - 1] if row[4] else None for column in columns[:3]]
+                rows.append((number, word, *row[:7], self.text[slice(*row[7])], *row[7], *above, *row[8:]))
         further = self.sentences[0].columns if self.sentences else {}
-        return pandas.DataFrame(rows, columns=[*_TABLE_COLUMNS, *further])
+        return pandas.DataFrame(rows, columns=[*TABLE_COLUMNS, *further])
 
     def to_spacy(self, vocab: Any = None) -> Any:
         """One spaCy `Doc` whose `text` is this text, so that `token.idx` is an offset into it.

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby, pairwise
 from typing import Any
 
+from .noun_chunks import noun_chunks
 from .tree import Tree
 
 
@@ -40,7 +41,9 @@ def spacy_doc(text: str, trees: Sequence[Tree], vocab: Any) -> Any:
             token["heads"] = places[tree.heads[top] - 1 if tree.heads[top] else top]
     add_gap(len(text))
     columns: dict[str, Any] = {name: [token[name] for token in tokens] for name in (tokens[0] if tokens else ())}
-    return Doc(blank("xx").vocab if vocab is None else vocab, **columns)
+    doc = Doc(blank("xx").vocab if vocab is None else vocab, **columns)
+    doc.noun_chunks_iterator = noun_chunks
+    return doc
 
 
 def _token(form: str, lemma: str, tag: str, features: str, relation: str) -> dict[str, Any]:

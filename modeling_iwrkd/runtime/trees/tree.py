@@ -8,12 +8,14 @@ from typing import Any
 
 from ..base.errors import IWRKDError, excerpt
 from .drawing import draw_svg
+from .noun_chunks import noun_chunks
+from .records import MultiwordTokens, Record
 
 _FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 
 
 @dataclass
-class Tree:
+class Tree(Record):
     """A dependency tree. Every list has one entry for each word.
 
     Attributes:
@@ -39,6 +41,14 @@ class Tree:
     multiword_tokens: list[tuple[int, int, str]] = field(default_factory=list)
     columns: dict[str, list[str]] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self.multiword_tokens = MultiwordTokens.of(self.multiword_tokens)
+
+    def record(self) -> dict[str, Any]:
+        """The fields and `tokens`. `columns` is None if there are none, as Parquet cannot hold an empty mapping."""
+        own = {part.name: getattr(self, part.name) for part in fields(self)}
+        return {"tokens": self.tokens} | own | {"columns": self.columns or None}
+
     @property
     def tokens(self) -> list[str]:
         """The surface tokens: "au" where `words` has "à" and "le"."""
@@ -49,8 +59,10 @@ class Tree:
 
     @classmethod
     def from_dict(cls, sentence: Mapping[str, Any]) -> Tree:
-        """The tree of one sentence of the pipeline's output."""
-        return cls(**{part.name: sentence[part.name] for part in fields(cls) if part.name in sentence})
+        """The tree of one sentence of the pipeline's output, or of a sentence that a `Dataset` has stored."""
+        tree = cls(**{part.name: sentence[part.name] for part in fields(cls) if sentence.get(part.name) is not None})
+        tree.offsets = tree.offsets and [(start, end) for start, end in tree.offsets]
+        return tree
 
     def to_conllu(self) -> Any:
         """A `conllu.TokenList`. Its `serialize()` gives CoNLL-U."""
@@ -99,7 +111,7 @@ class Tree:
             from spacy.vocab import Vocab
         except ImportError as error:
             raise ImportError("to_spacy needs spaCy: pip install spacy") from error
-        return Doc(
+        doc = Doc(
             Vocab() if vocab is None else vocab,
             words=self.words,
             spaces=[space and place < len(self.words) for place, space in enumerate(self._spaces(), 1)],
@@ -109,6 +121,8 @@ class Tree:
             heads=[head - 1 if head else place for place, head in enumerate(self.heads)],
             deps=[relation if head else "ROOT" for head, relation in zip(self.heads, self.relations, strict=True)],
         )
+        doc.noun_chunks_iterator = noun_chunks
+        return doc
 
     def to_svg(self) -> str:
         """The tree as an SVG image, with doubtful arcs dashed."""

@@ -1,0 +1,1 @@
+"""Tables of texts as input, and tables of words as output."""
