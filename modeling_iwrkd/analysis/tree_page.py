@@ -50,14 +50,14 @@ def html_page(sentences: Sequence[Sentence], *, title: str, gold: Sequence[Sente
             f"line {sentence.lines[0]}",
         ]
         heading = " · ".join(f"<bdi>{escape(part)}</bdi>" for part in about if part)
-        translations = "".join(
+        translated = "".join(
             f'<p class="translation"><bdi>{escape(text)}</bdi> <small>{escape(label)}</small></p>'
-            for label, text in _translations(sentence)
+            for label, text in translations(sentence)
         )
         direction = "rtl" if is_right_to_left(sentence.words) else "ltr"
         parts.append(
             f'<section dir="{direction}"><small>{heading}</small>'
-            f'<p class="said">{escape(_text(sentence))}</p>{translations}<div class="tree">{image}</div></section>'
+            f'<p class="said">{escape(_text(sentence))}</p>{translated}<div class="tree">{image}</div></section>'
         )
     return "\n".join([*parts, "</body></html>\n"])
 
@@ -69,7 +69,7 @@ def svg_sheet(sentences: Sequence[Sentence], *, gold: Sequence[Sentence] | None 
         parts.append(f'<g transform="translate(0 {height})">{image}</g>')
         wide, high = map(int, re.findall(r'viewBox="0 0 (\d+) (\d+)"', image)[0])
         width, height = max(width, wide), height + high
-        for _, text in _translations(sentence):
+        for _, text in translations(sentence):
             room = max(wide, text_width(text, _CAPTION_SIZE))
             caption = svg_text(text, room // 2, height + _CAPTION_SIZE // 2, _CAPTION_SIZE)
             parts.append(
@@ -87,7 +87,7 @@ def _text(sentence: Sentence) -> str:
     return sentence.comment("text") or " ".join(sentence.words)
 
 
-def _translations(sentence: Sentence) -> list[tuple[str, str]]:
+def translations(sentence: Sentence) -> list[tuple[str, str]]:
     """Each with its language or kind, from comments such as `text_en`, `text[eng]` and `translation`."""
     found = filter(None, map(_TRANSLATION.fullmatch, sentence.comments))
     return [(match[1] or match[2] or "", match[3].strip()) for match in found if match[3].strip()]

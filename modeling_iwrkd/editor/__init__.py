@@ -1,0 +1,1 @@
+"""`iwrkd edit`: a server on loopback, and in `page/` what it shows in the browser."""
