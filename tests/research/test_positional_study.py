@@ -169,6 +169,16 @@ def test_nothing_that_is_scored_was_trained_on(data):
     assert (len(train), len(test)) == (30, 10) and sides[0].isdisjoint(sides[1])
 
 
+def test_a_pawsx_test_pair_is_dropped_if_training_has_either_of_its_sentences(data):
+    (data / "pawsx" / "dev-de.tsv").write_text("eins\tzwei\t1\ndrei\tvier\t0\n")
+    pairs = ["eins\tzwei", "vier\tdrei", "neu\teins ", "fünf\tsechs"]
+    (data / "pawsx" / "de").mkdir()
+    rows = ["id\tsentence1\tsentence2\tlabel", *(f"{n}\t{pair}\t1" for n, pair in enumerate(pairs))]
+    (data / "pawsx" / "de" / "test_2k.tsv").write_text("\n".join(rows), encoding="utf-8")
+    train, test, _ = task_data("pawsx", "de", from_hub=False)
+    assert (len(train), test) == (2, [{"texts": ["fünf", "sechs"], "label": 1}])
+
+
 def test_a_bad_row_is_refused_at_its_line(data):
     (path := data / "xnli" / "test-en.tsv").write_text("a\tb\tneutral\na\tb\tmaybe\n")
     with pytest.raises(IWRKDError, match=f"{path}:2: the label 'maybe'"):

@@ -84,7 +84,10 @@ def _paraphrases(language: str, from_hub: bool) -> TaskData:
     else:
         train = labelled_texts(dev, columns=(0, 1, 2), labels=labels, quoted=True)
         if path := local_file(f"pawsx/{language}/test_2k.tsv"):
-            test, note = labelled_texts(path, columns=columns, labels=labels, quoted=False), "dev, test"
+            seen = {text.strip() for pair in train for text in pair["texts"]}
+            pairs = labelled_texts(path, columns=columns, labels=labels, quoted=False)
+            test = [pair for pair in pairs if seen.isdisjoint(map(str.strip, pair["texts"]))]
+            note = "dev, test without the pairs that share a sentence with dev"
         else:
             pairs = labelled_texts(english, columns=(0, 1, 2), labels=labels, quoted=True) if english else []
             if len(pairs) != len(train):
