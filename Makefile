@@ -28,7 +28,7 @@ test-floors:
 	PIP_CONSTRAINT="$(CURDIR)/build/floors.txt" $(MAKE) test-all VENV=build/floors TORCH=torch
 
 gpu-check: $(VENV)/installed
-	$(BIN)/python benchmarks/gpu_check.py
+	$(BIN)/python tests/gpu_check.py
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .
@@ -36,8 +36,9 @@ lint: $(VENV)/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The manual as a site, in build/site. A broken link fails.
 docs: $(VENV)/installed
-	$(BIN)/python docs/make_api.py
+	$(BIN)/mkdocs build --strict
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

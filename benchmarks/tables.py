@@ -43,4 +43,4 @@ if __name__ == "__main__":
         page.write_text(filled(page), encoding="utf-8")
     draw_correcting(DOCS / "correcting.png")
     draw_speed(DOCS / "speed.png")
-    write_report(RESULTS, RESULTS / "report")
+    write_report(RESULTS, RESULTS / "report", force=True)

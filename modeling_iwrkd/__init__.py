@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .data.dataset import load_treebank
     from .evaluation import ATTACHMENT_METRIC
     from .evaluation.trainer_metrics import attachment_metrics
+    from .formats.tables.corpus import read_conllu
     from .inference.loading import load_parser
     from .runtime.base.configuration_iwrkd import IWRKDConfig, PosOrderTeacherConfig
     from .runtime.base.errors import IWRKDError
@@ -42,6 +43,7 @@ __all__ = [
     "attachment_metrics",
     "load_parser",
     "load_treebank",
+    "read_conllu",
     "set_positions",
     "with_order_labels",
     "with_reordering",
@@ -62,6 +64,7 @@ _HOMES = {
     "attachment_metrics": "evaluation.trainer_metrics",
     "load_parser": "inference.loading",
     "load_treebank": "data.dataset",
+    "read_conllu": "formats.tables.corpus",
     "set_positions": "runtime.layers.positions",
     "with_order_labels": "training.reordering.transforms",
     "with_reordering": "training.reordering.transforms",

@@ -88,4 +88,4 @@ def draw_speed(path: Path) -> None:
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.margins(0.2, 0.2)
     axes.grid(alpha=0.3)
-    save_figure(figure, path)
+    save_figure(figure, path, force=True)

@@ -7,13 +7,18 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-
-from ..formats.outputs import whole_file
-from ..runtime.base.errors import InputError
+from ..formats.outputs import opened_output
+from ..runtime.base.errors import InputError, IWRKDError
 from ..runtime.trees.drawing import legible
 from .word_order import Sides, Triple, common_triples
+
+try:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+except ImportError as error:
+    raise IWRKDError(
+        'plots need matplotlib: pip install matplotlib, or install iwrkd with the extra "analysis"'
+    ) from error
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#777777")
 """Okabe and Ito's, which colour-blind readers can tell apart."""
@@ -42,10 +47,10 @@ def picture_format(path: str | os.PathLike[str]) -> str:
     return kind
 
 
-def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
+def save_figure(figure: Figure, path: str | os.PathLike[str], *, force: bool = False) -> None:
     drawn = io.BytesIO()
     figure.savefig(drawn, format=picture_format(path))
-    with whole_file(path) as file:
+    with opened_output(path, force=force) as file:
         file.write(drawn.getvalue())
 
 

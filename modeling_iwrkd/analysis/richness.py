@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..runtime.base.errors import IWRKDError
 from ..runtime.base.languages import language_code
 from ..runtime.segmentation.unicode import UNSPACED, word_spans
 
@@ -63,6 +64,8 @@ def line_tokens(lines: Iterable[str], *, language: str | None = None) -> Iterato
 @cache
 def _tokenizers() -> tuple[PunktSentenceTokenizer, NLTKWordTokenizer]:
     """The two steps of `nltk.word_tokenize`. The sentence splitter is untrained, as its English model is a download."""
-    from nltk.tokenize import NLTKWordTokenizer, PunktSentenceTokenizer
-
+    try:
+        from nltk.tokenize import NLTKWordTokenizer, PunktSentenceTokenizer
+    except ImportError as error:
+        raise IWRKDError('raw text needs NLTK: pip install nltk, or install iwrkd with the extra "analysis"') from error
     return PunktSentenceTokenizer(), NLTKWordTokenizer()

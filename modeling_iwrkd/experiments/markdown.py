@@ -7,7 +7,7 @@ import statistics
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from matplotlib.figure import Figure
+from ..analysis.plots import Figure
 
 
 class Section(NamedTuple):

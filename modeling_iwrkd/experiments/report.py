@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from ..analysis.plots import save_figure
-from ..formats.outputs import whole_file
+from ..formats.outputs import check_replaceable, opened_output
 from ..runtime.base.errors import InputError
 from .cross_lingual import report as cross_lingual
 from .markdown import Section
@@ -22,15 +22,17 @@ def sections(folder: Path) -> list[Section]:
     return found
 
 
-def write_report(folder: Path, output: Path) -> str:
+def write_report(folder: Path, output: Path, *, force: bool = False) -> str:
     """Writes `report.md` and its figures to `output`, and gives the text."""
-    parts = []
-    for section in sections(folder):
+    found, parts = sections(folder), []
+    for name in ("report.md", *(f"{section.name}.png" for section in found if section.draw)):
+        check_replaceable(output / name, force=force)
+    for section in found:
         parts.append(f"## {section.title}\n\n{section.text}")
         if section.draw is not None:
-            save_figure(section.draw(), output / f"{section.name}.png")
+            save_figure(section.draw(), output / f"{section.name}.png", force=force)
             parts.append(f"![{section.title}]({section.name}.png)\n")
     text = "\n".join(["# Report\n", *parts])
-    with whole_file(output / "report.md") as file:
+    with opened_output(output / "report.md", force=force) as file:
         file.write(text.encode())
     return text

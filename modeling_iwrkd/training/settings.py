@@ -32,7 +32,7 @@ _DERIVED |= {
     "adapted_columns",
     "companions",
     "keeps_guidelines",
-    "doubt_factors",
+    "gloss_size",
     "spelling_rows",
 }
 _MODEL_TYPES = {
@@ -46,7 +46,49 @@ _POSITIVE = ("batch_size", "epochs", "rounds", "student_steps", "teacher_steps",
 
 @dataclass(frozen=True)
 class Settings:
-    """Everything that decides a run but its data and seed. `model` holds the fields of `IWRKDConfig`."""
+    """What `--set` changes in a run. `model` holds the other keys, which are fields of `IWRKDConfig`.
+
+    - `encoder`, `encoder_layers`: A BERT-like Hub id or folder, and how many of its layers to keep; 0 keeps all.
+    - `encoder_training`, `trained_layers`, `rank`: `frozen`, `low-rank` (LoRA) or `full`, in so many top layers; 0
+      means all.
+    - `start_from`, `hold_encoder`: A parser to take every tensor from that fits; and whether to leave its trained
+      encoder as it is, which lets its vectors be cached.
+    - `distil_from`: The large parser of the recipe `distilled`.
+    - `subtypes`: Whether to learn relations such as `nmod:poss`, or only `nmod`.
+    - `morphology`, `segmenter`, `guidelines`: Whether `train` learns lemmas and features; learns to split text; and
+      keeps UD's universal guidelines.
+    - `context_size`, `cipher_words`, `knows_languages`: For unknown languages: the tagger's BiLSTM; how many words of
+      each treebank get an enciphered copy; and a head that tells known languages from others, with each one's counts.
+    - `romanised_words`: How many words of each treebank in another script get an enciphered copy in Latin letters.
+    - `int8_vectors`: Whether ONNX Runtime computes the cached vectors, which is about three times as fast on a CPU.
+    - `epochs`, `max_steps`, `batch_size`, `save_steps`: `max_steps` caps each stage. `save_steps` is also the interval
+      of dev scoring.
+    - `learning_rate`, `encoder_learning_rate`, `spelling_learning_rate`, `schedule`: The third is for the embeddings of
+      hashed forms and affixes. The schedule is `constant`, `linear` with a short warm-up, or `plateau`.
+    - `optimizer`, `beta1`, `beta2`, `weight_decay`, `max_gradient_norm`: `adam` has L2 decay, and `adamw` decoupled
+      decay.
+    - `mixed_precision`: `false` trains in float32.
+    - `size_exponent`: A treebank is drawn in proportion to its size to this power. Below 1 favours small ones.
+    - `order_labels`: What the order scorer learns: `none`, the `source`'s order or the `teacher`'s.
+    - `hard_labels`, `silver_tags`: Whether the teacher's probabilities are rounded, and the target's tags replaced by a
+      tagger's.
+    - `teacher_arcs`: Who finds the arcs that the teacher learns from: the `parser`, a `random` choice, or a
+      `heuristic`.
+    - `moves`: What reordering moves: the encoder's `vectors`, or the `words`, in one more copy of each sentence.
+    - `reordering`, `reorder_share`, `guided_share`: `none`, `random`, `teacher` or `gold`; the share of source
+      sentences reordered at random, and by the teacher.
+    - `thinning`: Whether students leave out the source's function words that the target does without.
+    - `student_start`: `source` goes on from the source parser. `scratch` starts anew, for as many epochs.
+    - `student_steps`, `rounds`, `student_learning_rate`: The steps are divided among the rounds.
+    - `silver_share`, `silver_confidence`: The share of sentences that are the parser's own target trees, and the least
+      confidence of an arc in them.
+    - `teacher_steps`, `teacher_learning_rate`, `teacher_sharpness`: Sharpness multiplies the teacher's log-odds in
+      reordering.
+    - `gold_steps`, `gold_share`, `source_sentences`: For `adapt`: steps on the gold trees alone, their share after
+      that, and how many source trees it encodes.
+    - `silver_kept`, `held_out_share`: For `adapt`: the share of its own arcs that it trains on when it has no source
+      trees, and the share of gold trees that it is scored on first.
+    """
 
     recipe: str
     profile: str
@@ -153,7 +195,8 @@ def _checked(key: str, given: Any) -> Any:
     if key not in types:
         close = difflib.get_close_matches(key, types, n=1)
         raise IWRKDError(
-            f"there is no setting {key!r}; " + (f"did you mean {close[0]}?" if close else "see docs/training.md")
+            f"there is no setting {key!r}; "
+            + (f"did you mean {close[0]}?" if close else "see docs/training.md#settings")
         )
     text = str(given)
     try:

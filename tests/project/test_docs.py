@@ -6,9 +6,10 @@ from support import ROOT
 from modeling_iwrkd import IWRKDConfig
 from modeling_iwrkd.experiments.positional.setups import GRID
 from modeling_iwrkd.runtime.checkpoint.card import model_card
-from modeling_iwrkd.training.settings import TABLE
+from modeling_iwrkd.training.settings import TABLE, Settings
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*MANUAL, *sorted(ROOT.glob("research/*.md"))]
 
 
 def test_the_tables_are_those_of_the_committed_results(monkeypatch):
@@ -42,15 +43,8 @@ def test_a_bundled_models_card_is_that_of_its_checkpoint(name):
     assert scored and not learned & scored
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
-        assert (page.parent / link).exists(), link
-
-
 def test_every_setting_is_documented():
-    manual = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
     keys = set(TABLE["defaults"] | TABLE["profiles"]["cpu"]) - set(IWRKDConfig.__annotations__)
-    assert [key for key in keys if f"`{key}`" not in manual] == []
+    assert [key for key in keys if f"`{key}`" not in Settings.__doc__] == []
     manual = (ROOT / "research" / "experiments.md").read_text(encoding="utf-8")
     assert [key for key in GRID["defaults"] if f"`{key}`" not in manual] == []

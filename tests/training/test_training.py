@@ -214,7 +214,7 @@ import os, sys, torch, transformers
 from modeling_iwrkd.cli.main import run
 original, seen = transformers.Trainer.training_step, []
 def reporting(self, model, inputs, *rest):
-    seen.append(inputs["word_vectors"].sum().item())
+    seen.append(inputs["word_vectors"].abs().sum().item())
     weights = [weight.detach().clone() for weight in model.parameters()]
     report = {"world": self.args.world_size, "seen": seen, "weights": weights}
     torch.save(report, f"{sys.argv[1]}/{os.environ['RANK']}.pt")
@@ -225,7 +225,7 @@ run(sys.argv[2:])
 
 
 @pytest.mark.slow
-def test_two_processes_under_torchrun_train_as_one(iwrkd, toy, tmp_path):
+def test_two_processes_under_torchrun_train_as_one(iwrkd, toy, tmp_path, monkeypatch):
     (tmp_path / "reporting.py").write_text(REPORTING_RUN)
     launcher = [
         sys.executable,
@@ -251,8 +251,18 @@ def test_two_processes_under_torchrun_train_as_one(iwrkd, toy, tmp_path):
     iwrkd("parse", toy.dev, "--model", tmp_path / "out", "--backend", "torch", "--output", tmp_path / "dev.conllu")
     las = official_scores(toy.dev, tmp_path / "dev.conllu")["las"]
     assert float(done.stdout.split()[-1]) == pytest.approx(las, abs=0.01)  # the saved model is the one that was scored
+    step, alone = transformers.Trainer.training_step, []
+
+    def watching(self, model, inputs, *rest):
+        alone.append(inputs["word_vectors"].abs().sum().item())
+        return step(self, model, inputs, *rest)
+
+    monkeypatch.setattr(transformers.Trainer, "training_step", watching)
     iwrkd(*arguments[:-1], tmp_path / "alone")
-    assert las > load_parser(tmp_path / "alone").config.provenance["results"][0]["las"] - 10 > 20
+    # In each of the source parser's steps, the two have between them the very sentences that one process has.
+    together = [one + other for one, other in zip(first["seen"], second["seen"], strict=True)]
+    assert together[:40] == pytest.approx(alone[:40], rel=1e-4)
+    assert las > 30
 
 
 @pytest.mark.slow

@@ -7,10 +7,9 @@ from functools import partial
 from statistics import fmean
 
 import numpy as np
-from matplotlib.figure import Figure
 from scipy import stats
 
-from ...analysis.plots import COLOURS, new_figure
+from ...analysis.plots import COLOURS, Figure, new_figure
 from ...analysis.word_order import common_triples
 from ..markdown import Section, correlation, p_value, table, with_spread
 from . import FIGURE_5_LANGUAGES, paper

@@ -6,9 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from matplotlib.figure import Figure
-
-from ...analysis.plots import new_figure
+from ...analysis.plots import Figure, new_figure
 from ..markdown import Section, table, with_spread
 from ..results import Record
 from . import CURVES, FIGURE_5_LANGUAGES, SCORES, paper

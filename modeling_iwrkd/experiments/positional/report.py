@@ -10,9 +10,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from matplotlib.figure import Figure
-
-from ...analysis.plots import COLOURS, new_figure
+from ...analysis.plots import COLOURS, Figure, new_figure
 from ..markdown import Section, correlation, table, with_spread
 from ..results import Record
 from . import GLUE, PERMUTATIONS, RATIOS, SCORES
