@@ -15,13 +15,15 @@ from ..runtime.segmentation.protocol import Segmenter, Token
 from ..runtime.segmentation.rules import RuleSegmenter
 from .conllu.reader import conllu_sentences
 from .conllu.sentence import Sentence
-from .format_guess import CONLLU_SUFFIXES, guessed_format
+from .field.interlinear import interlinear_sentences
+from .field.reading import FIELD_FORMATS, check_size, field_utterances
+from .format_guess import CONLLU_SUFFIXES, guessed_format, named_format
 from .lines import Source, read_lines, source_of
 from .text_reader import line_sentences, text_sentences, token_sentences
 
 __all__ = ["CONLLU_SUFFIXES", "FORMATS", "InputOptions", "opened_input", "read_input", "sentences_of"]
 
-FORMATS = ("auto", "conllu", "tokens", "lines", "text", "elan", "flex")
+FORMATS = ("auto", "conllu", "tokens", "lines", "text", *FIELD_FORMATS, "table")
 
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 100_000
 
@@ -38,6 +40,8 @@ class InputOptions:
     tag_map: str | os.PathLike[str] | None = None
     segmenter: Segmenter | None = None
     letters: str = ""
+    text_column: str | None = None
+    language_column: str | None = None
 
 
 def read_input(
@@ -54,15 +58,20 @@ def read_input(
     """
     options = options or InputOptions()
     options = replace(options, language=language or options.language)
-    return sentences_of(*opened_input(path, format=options.format if format == "auto" else format), options, ids)
+    format = options.format if format == "auto" else format
+    return sentences_of(*opened_input(path, format=format, text_column=options.text_column), options, ids)
 
 
-def opened_input(path: str | os.PathLike[str], *, format: str) -> tuple[str, Lines, Source]:
+def opened_input(
+    path: str | os.PathLike[str], *, format: str, text_column: str | None = None
+) -> tuple[str, Lines, Source]:
     """The format, which for `auto` is guessed; the numbered lines; and their source."""
     if format not in FORMATS:
         raise IWRKDError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
     source = source_of(path)
     lines = read_lines(path, source)
+    if format == "auto":
+        format = named_format(Path(path), source) or "auto"
     if format == "auto":
         sample: list[tuple[int, str]] = []
         size = 0
@@ -71,8 +80,11 @@ def opened_input(path: str | os.PathLike[str], *, format: str) -> tuple[str, Lin
             size += len(numbered[1])
             if len(sample) >= _SAMPLE_LINES or size > _SAMPLE_CHARACTERS:
                 break
-        format = guessed_format(Path(path), [line[:_SAMPLE_CHARACTERS] for _, line in sample], source)
+        first = [line[:_SAMPLE_CHARACTERS] for _, line in sample]
+        format = guessed_format(Path(path), first, source, has_text_column=text_column is not None)
         lines = chain(sample, lines)
+    if format in FIELD_FORMATS:
+        check_size(path, source)
     return format, lines, source
 
 
@@ -85,8 +97,15 @@ def sentences_of(
     ids = ids or count(1)
     if format == "tokens":
         sentences = token_sentences(lines, source, ids)
-    elif format in ("elan", "flex"):
+    elif format in FIELD_FORMATS:
         sentences = _interlinear(format, lines, source, options, ids)
+    elif format == "table":
+        from .tables.texts import table_sentences
+
+        sentences = table_sentences(
+            lines, source, ids, text_column=options.text_column, language_column=options.language_column,
+            language=options.language, segmenter=options.segmenter, letters=options.letters,
+        )  # fmt: skip
     else:
         read = line_sentences if format == "lines" else text_sentences
         sentences = read(
@@ -98,19 +117,10 @@ def sentences_of(
 def _interlinear(
     format: str, lines: Lines, source: Source, options: InputOptions, ids: Iterator[object]
 ) -> Iterator[Sentence]:
-    from .field.elan import elan_utterances
-    from .field.flex import flex_utterances
-    from .field.interlinear import interlinear_sentences
-    from .field.xml_tree import read_xml
-
     segmenter, language = options.segmenter or RuleSegmenter(), language_code(options.language)
 
     def split(text: str) -> list[Token]:
         return list(chain(*segmenter.segment(text, language=language, letters=options.letters, one_sentence=True)))
 
-    tags, root = TagMap(options.tag_map), read_xml(lines, source)
-    if format == "elan":
-        utterances = elan_utterances(root, source, tier=options.tier)
-    else:
-        utterances = list(flex_utterances(root, source, writing_system=options.tier))
+    tags, utterances = TagMap(options.tag_map), field_utterances(format, lines, source, tier=options.tier)
     return interlinear_sentences(utterances, source, ids, split=split, tags=tags, letters=options.letters)

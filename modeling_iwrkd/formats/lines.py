@@ -31,6 +31,8 @@ _NOT_TEXT = {
     b"{\\rt": "an RTF file, as Word writes it",
     b"%PDF": "a PDF",
     b"\xfd7zX": "xz-compressed",
+    b"PAR1": "a Parquet file without the ending .parquet",
+    b"\x89PNG": "a picture",
 }
 _UNDECODED = re.compile("[\x00\ud800-\udfff]")
 

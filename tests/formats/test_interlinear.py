@@ -194,6 +194,16 @@ def test_a_broken_reference_is_refused_at_its_line(tmp_path, before, after, caus
         ("a.docx", b"PK\x03\x04", "Word"),
         ("a.doc", b"\xd0\xcf\x11\xe0", "Word"),
         ("a.rtf", b"{\\rtf1 Hi.}", "RTF"),
+        ("a", b'[\n {"text": "Hi."}]', "JSON"),
+        ("a.json", b"[1]", "JSON"),
+        ("a", b'{"text": "Hi."}\n{"text": "Ho."}', "JSON Lines; give --text-column"),
+        ("a", b"id,text\n1,Hi there.\n2,Ho.", "table; give --text-column"),
+        ("a.txt", b'File type = "ooTextFile"\n', "TextGrid"),
+        ("a.txt", b"1\n00:00:01,000 --> 00:00:02,000\nHi.", "subtitles"),
+        ("a", b"WEBVTT\n", "subtitles"),
+        ("a", b"@UTF8\n@Begin\n", "CHAT"),
+        ("a", b"\\documentclass{article}\n", "LaTeX"),
+        ("a.ods", b"PK\x03\x04", "save it as CSV"),
     ],
 )
 def test_other_documents_are_refused_by_name(tmp_path, name, content, kind):
@@ -202,9 +212,15 @@ def test_other_documents_are_refused_by_name(tmp_path, name, content, kind):
         read(tmp_path / name)
 
 
-def test_a_transcript_may_start_with_an_angle_bracket(tmp_path):
-    (tmp_path / "a.txt").write_text("<laughs> Se nalu?\n")
-    assert "Se nalu ?" in words(tmp_path / "a.txt")[0]
+@pytest.mark.parametrize("start", ["<laughs>", "[laughs]", "{laughs}", "Ana,Bo\n\n", "\\o/"])
+def test_a_transcript_may_start_like_a_structured_file(tmp_path, start):
+    (tmp_path / "a.txt").write_text(f"{start} Se nalu?\n")
+    assert "Se nalu ?" in " ".join(words(tmp_path / "a.txt"))
+
+
+def test_format_has_a_structured_file_parsed_as_text(tmp_path):
+    (tmp_path / "a.json").write_text('{"se": "nalu"}')
+    assert "nalu" in " ".join(words(tmp_path / "a.json", format="text"))
 
 
 def test_elan_files_that_came_from_flex_are_read_whatever_their_language_codes(tmp_path):
@@ -216,3 +232,132 @@ def test_elan_files_that_came_from_flex_are_read_whatever_their_language_codes(t
         elan.under(word, f"{speaker}_word-pos-id", "pro")
     found = [(s.comment("text"), s.comment("text_id"), s.upos()[0]) for s in read(elan.save(tmp_path / "a.eaf"))]
     assert found == [("se?", "Siapa?", "PRON"), ("wa.", "Siapa?", "PRON")]
+
+
+@pytest.mark.parametrize(
+    ("location", "written"),
+    [
+        ("file:///home/ana/talk.wav", "talk.wav"),
+        ("C:\\Users\\ana\\talk.wav", "talk.wav"),
+        ("//server/ana/talk.wav", "talk.wav"),
+        ("~/ana/talk.wav", "talk.wav"),
+        ("../../home/ana/talk.wav", "talk.wav"),
+        ("../audio/talk.wav", "../audio/talk.wav"),
+        ("https://example.org/talk.wav?key=1", "https://example.org/talk.wav"),
+    ],
+)
+def test_the_recording_is_named_without_the_users_folders(talk, location, written):
+    talk.write_text(talk.read_text("utf-8").replace("./talk.wav", location), "utf-8")
+    assert {sentence.comment("sound_url") for sentence in read(talk)} == {written}
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_file_past_the_size_limit_is_refused_before_it_is_read(talk, named):
+    talk.write_text(talk.read_text("utf-8") + "\n" * 200, "utf-8")
+    path = talk if named else talk.rename(talk.with_suffix(""))
+    with path.open("r+b") as file:
+        file.truncate(200_000_001)  # reading on would meet zero bytes, and give another message
+    with pytest.raises(IWRKDError, match="larger than the limit of 200,000,000 bytes"):
+        read(path)
+
+
+def flex_morphs(form, *morphs, status=""):
+    parts = (
+        item("txt", m) + item("cf", m) + item("gls", gloss, "en") + item("msa", pos, "en") for m, gloss, pos in morphs
+    )
+    inner = "".join(f"<morph>{part}</morph>" for part in parts)
+    return f"<word>{item('txt', form)}<morphemes {status}>{inner}</morphemes></word>"
+
+
+def test_derivation_changes_the_part_of_speech_and_a_guess_of_flex_gives_none(tmp_path):
+    bark, dog = ("wa", "bark", "vi"), ("kanu", "dog", "n")
+    guessed = flex_morphs("wa", bark, status='analysisStatus="guess"')
+    found = [
+        flex_morphs("wari", bark, ("-ri", "NMLZ", "v>n")),
+        flex_morphs("mikanuri", ("mi-", "VBZ", "n>v"), dog, ("-ri", "ADVZ", "v>adv")),
+        flex_morphs("wata", bark, ("-ta", "PL", "v:Any")),
+        guessed.replace("</word>", '<item type="pos" lang="en" analysisStatus="guess">vi</item></word>'),
+    ]
+    (sentence,) = read(flex_file(tmp_path / "a.flextext", [f"<phrase><words>{''.join(found)}</words></phrase>"]))
+    assert sentence.upos() == ["NOUN", "ADV", "VERB", None]
+    assert sentence.rows[3][2:] == [*"_" * 7, "Analysis=Guess|Gloss=bark"]
+
+
+def test_pauses_and_labels_are_no_words_or_sentences(tmp_path):
+    elan = Elan()
+    turns = [
+        ("<p:>", ["<p:>"], "<p:>"),
+        ("Se miwa.", ["<<fs>se>", "<p:>", "<<fp>>", "mi", "<<wip>>", "wa"], "Who barks?"),
+    ]
+    turns += [("263", ["263"], ""), ("BI-402", ["BI-402"], ""), ("25", ["25"], "twenty-five"), ("****", ["****"], "")]
+    for place, (text, forms, translation) in enumerate(turns):
+        tx = elan.timed("tx", 1000 * place, 1000 * place + 900, text)
+        elan.parts(tx, "wd", forms)
+        elan.under(tx, "ft", translation)
+    assert words(elan.save(tmp_path / "a.eaf")) == ["Se miwa .", "25"]
+
+
+def test_a_segmented_word_tier_analyses_the_text_and_does_not_replace_it(tmp_path):
+    elan = Elan()
+    text = elan.under(elan.timed("utterance_id", 0, 9, "tale_1"), "utterance", "Kanutaka, miwa.")
+    cells = [("##", "#"), ("kanu-ta", "dog-PL"), ("=ka", "=ERG"), ("#rc", "#"), ("ZERO", "0_he"), ("mi-wa", "3-bark")]
+    for word, (_, gloss) in zip(elan.parts(text, "grammatical_words", dict(cells)), cells, strict=True):
+        elan.under(word, "gloss", gloss)
+    (sentence,) = read(elan.save(tmp_path / "a.eaf"))
+    assert (sentence.comment("text"), sentence.words) == ("Kanutaka, miwa.", ["Kanutaka", ",", "miwa", "."])
+    assert sentence.misc("MSeg")[::2] + sentence.misc("MGloss")[::2] == ["kanu-ta=ka", "mi-wa", "dog-PL=ERG", "3-bark"]
+
+
+def test_nested_readings_give_a_lemma_and_a_tag_where_they_agree(tmp_path):
+    elan = Elan()
+    readings = [{"kanu": ["N"]}, {"wa": ["V"], "miwa": ["V"]}, {"se": ["N", "Adv"]}]
+    found = elan.parts(elan.timed("orth", 0, 9, "Kanuta miwa se"), "word", ["Kanuta", "miwa", "se"])
+    for word, lemmas in zip(found, readings, strict=True):
+        for lemma, tags in zip(elan.parts(word, "lemma", lemmas), lemmas.values(), strict=True):
+            elan.parts(lemma, "pos", tags)
+    (sentence,) = read(elan.save(tmp_path / "a.eaf"))
+    assert (sentence.lemmas(), sentence.upos()) == (["kanu", None, "se"], ["NOUN", "VERB", None])
+
+
+def test_a_morpheme_without_text_keeps_its_gloss(tmp_path):
+    elan = Elan()
+    for word in elan.parts(elan.timed("A_phrase-txt-qaa", 0, 9, "Kanuta se"), "A_word-txt-qaa", ["Kanuta", "se"])[:1]:
+        for morph, gloss in zip(elan.parts(word, "A_morph-txt-qaa", ["", ""]), ["dog", "PL"], strict=True):
+            elan.under(morph, "A_morph-gls-en", gloss)
+    assert read(elan.save(tmp_path / "a.eaf"))[0].misc("Gloss") == ["dog-PL", None]
+
+
+@pytest.mark.parametrize("names", [("tx", "mb", "ge"), ("ref", "to", "ot")])
+@pytest.mark.parametrize(
+    "lines", [("kanu–ta\tmi–wa", "wild dog–PL\t3PL–bark"), ("kanu     -ta mi-  wa", "wild dog -PL 3PL- bark")]
+)
+def test_whole_lines_of_morphemes_and_glosses_go_to_their_words(tmp_path, names, lines):
+    elan = Elan()
+    text = elan.timed(names[0], 0, 9, "Kanuta miwa.")
+    for name, line in zip(names[1:], lines, strict=True):
+        elan.under(text, name, line)
+    (sentence,) = read(elan.save(tmp_path / "a.eaf"))
+    assert sentence.misc("MSeg") + sentence.misc("MGloss") == [
+        "kanu-ta",
+        "mi-wa",
+        None,
+        "wild dog-PL",
+        "3PL-bark",
+        None,
+    ]
+    assert len(sentence.comments) == 2
+
+
+@pytest.mark.parametrize(
+    ("names", "begin", "expected"),
+    [
+        (("tx@A", "tx@B"), 0, [("Se wa", "A"), ("Nalu wa", "B")]),
+        (("Transcription 1", "Transcription 2"), 5000, [("Se wa", "Ana"), ("Nalu wa", "Ana")]),
+        (("Transcription", "Text in IPA"), 0, [("Se wa", "Ana")]),
+    ],
+)
+def test_two_tiers_may_have_one_participant(tmp_path, names, begin, expected):
+    elan = Elan()
+    elan.timed(names[0], 0, 900, "Se wa", speaker="Ana")
+    elan.timed(names[1], begin, begin + 900, "Nalu wa", speaker="Ana")
+    assert [(s.comment("text"), s.comment("speaker_id")) for s in read(elan.save(tmp_path / "a.eaf"))] == expected

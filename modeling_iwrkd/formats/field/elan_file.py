@@ -11,7 +11,8 @@ from xml.etree.ElementTree import Element
 from ...runtime.base.errors import excerpt
 from ..lines import Source
 from .elan_tiers import Annotation, Tier
-from .utterances import plain_value
+from .marks import is_pause
+from .utterances import plain_value, recording_name
 from .xml_tree import line_of
 
 _MOST_LEVELS = 50
@@ -33,6 +34,9 @@ def tiers_of(root: Element, source: Source) -> list[Tier]:
                 raise source.error(line_of(element), f"the parent {excerpt(name)} of this tier is missing or circular")
             tier.parent = parent
             parent.children.append(tier)
+    for tier in tiers:  # a template leaves one participant on the tiers of all speakers
+        if "@" in tier.name and len({one.name.partition("@")[2] for one in tiers if _is_twin(one, tier)}) > 1:
+            tier.speaker = tier.name.partition("@")[2]
     depths = {tier: len(list(tier.ancestors())) for tier in tiers}
     if max(depths.values(), default=0) > _MOST_LEVELS:
         raise source.error(None, f"its tiers are nested deeper than the limit of {_MOST_LEVELS}")
@@ -49,9 +53,13 @@ def tiers_of(root: Element, source: Source) -> list[Tier]:
 
 
 def recording_of(root: Element) -> str:
-    """Where the first recording is: by its relative path if there is one, as the other names the user's folders."""
+    """Where the first recording is."""
     medium = root.find("HEADER/MEDIA_DESCRIPTOR")
-    return "" if medium is None else " ".join((medium.get("RELATIVE_MEDIA_URL") or medium.get("MEDIA_URL", "")).split())
+    return "" if medium is None else recording_name(medium.get("RELATIVE_MEDIA_URL") or medium.get("MEDIA_URL", ""))
+
+
+def _is_twin(one: Tier, other: Tier) -> bool:
+    return one.participant == other.participant and one.name.partition("@")[0] == other.name.partition("@")[0]
 
 
 def _time(slot: Element, source: Source) -> int | None:
@@ -67,8 +75,9 @@ def _tier(
     annotations = []
     for one in element.iterfind("ANNOTATION/*"):
         line = line_of(one)
-        value = plain_value(one.findtext("ANNOTATION_VALUE", ""), line, source)
-        annotation = Annotation(one.get("ANNOTATION_ID", ""), line, value)
+        typed = one.findtext("ANNOTATION_VALUE", "")
+        value = plain_value(typed, line, source)
+        annotation = Annotation(one.get("ANNOTATION_ID", ""), line, "" if is_pause(value) else value, typed)
         if one.tag == "REF_ANNOTATION":
             previous = one.get("PREVIOUS_ANNOTATION") or None
             annotations.append(annotation._replace(parent=one.get("ANNOTATION_REF", ""), previous=previous))

@@ -10,38 +10,24 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from .roles import is_language, language_in, looks_glossed, role_of
 from .utterances import known_language
 
-_ROLES = {
-    "translation": "ft fte ftn ftr ftg ftf fe free lit literal translation translations transl traducción traduccion "
-    "tradução traducao traduction übersetzung перевод terjemahan",
-    "note": "nt note notes comment comments nota notas",
-    "other": "title paragraph gesture gestures ph phone phones phoneme phonemes syllable syllables",
-    "ref": "ref id segnum reference",
-    "pos": "pos ps upos xpos msa rx partofspeech wordclass category cat tag tags",
-    "lemma": "lemma lemmas lexeme cf lx",
-    "gloss": "ge gl gn gr gls gloss glosses glosa glosas glose",
-    "morph": "mb mor morph morphs morpheme morphemes morfema",
-    "word": "wd word words token tokens mot mots palabra palabras palavra palavras",
-    "sentence": "phrase sentence sentences utterance utterances utt clause",
-    "text": "tx txt text texto texte transcription transcript transcripción transcrição orth orthography speech spch",
-}
-"""The first role that has one of the words in a tier's name wins: `word-gls` holds glosses."""
-_METALANGUAGES = frozenset(
-    "en eng english es spa spanish pt por portuguese fr fra french de deu german ru rus russian ind indonesian zh zho "
-    "chinese tpi sw swahili hi hindi ar arabic".split()
-)
 _FROM_FLEX = re.compile(r"(?:([A-Z])_)?((?:phrase|word|morph)-(?:txt|gls|lit|pos|msa|cf|note|segnum|punct))-(.+)")
 """How ELAN names the tiers of a FLEx import: speaker, content and writing system."""
 _LABEL = re.compile(r"\S*[0-9]")
 
 
 class Annotation(NamedTuple):
-    """`parent` and `previous` are the ids of others. `slots` and `times` are its own or its nearest ancestor's."""
+    """`parent` and `previous` are the ids of others. `slots` and `times` are its own or its nearest ancestor's.
+
+    `typed` is the value with the spaces and tabs that may align it with another.
+    """
 
     id: str
     line: int
     value: str
+    typed: str
     parent: str | None = None
     previous: str | None = None
     slots: tuple[str, str] = ("", "")
@@ -79,22 +65,25 @@ class Tier:
 
     @cached_property
     def role(self) -> str | None:
-        """A key of `_ROLES`, from the tier's name or else its type's. None if neither tells."""
+        """What `role_of` makes of the tier's name or else its type's. None if neither tells, nor the values."""
         imported = _FROM_FLEX.fullmatch(self.name)
-        for words in map(_words_of, (imported[2] if imported else self.base_name, self.kind)):
-            for role, names in _ROLES.items():
-                if {"".join(words), *words} & set(names.split()):
-                    return "translation" if role == "gloss" and "phrase" in words else role
-            if self.parent and not self.subdivides and words and set(words) <= _METALANGUAGES:
+        for name in (imported[2] if imported else self.base_name, self.kind):
+            if role := role_of(name):
+                prose = sum(not re.search("[0-9]", value) or value.count(" ") > 2 for value in self.values)
+                return None if role == "ref" and 2 * prose > len(self.values) else role
+            if self.parent and not self.subdivides and is_language(name):
                 return "translation"
-        return "ref" if self.values and all(map(_LABEL.fullmatch, self.values)) else None
+        if self.values and all(map(_LABEL.fullmatch, self.values)):
+            return "ref"
+        return "gloss" if self.parent and looks_glossed(self.values) else None
 
     @cached_property
     def language_code(self) -> str | None:
         """From the tier's content language, or else from its name, as in `ft-eng`."""
-        named = next((word for word in reversed(_words_of(self.base_name)) if word in _METALANGUAGES), None)
         imported = _FROM_FLEX.fullmatch(self.name)
-        return known_language(self.language) or known_language(imported[3] if imported else named)
+        return known_language(self.language) or (
+            known_language(imported[3]) if imported else language_in(self.base_name)
+        )
 
     @property
     def subdivides(self) -> bool:
@@ -114,6 +103,11 @@ class Tier:
         while tier is not None:
             yield tier
             tier = tier.parent
+
+    def descendants(self) -> Iterator[Tier]:
+        for child in self.children:
+            yield child
+            yield from child.descendants()
 
     def within(self, outer: Annotation) -> list[Annotation]:
         """The annotations of this tier that belong to `outer`, in order: by reference, by time slots or by time."""
@@ -163,8 +157,3 @@ def _chain(
         chain.append(starts[key])
         key = next_key(chain[-1])
     return chain
-
-
-def _words_of(name: str) -> list[str]:
-    """`orthT` and `ft-eng` have two words each."""
-    return re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 from ...runtime.base.errors import excerpt
 from ..lines import Source
-from .utterances import Morph, Utterance, Word, known_language, plain_value
+from .utterances import Morph, Utterance, Word, known_language, plain_value, recording_name
 from .xml_tree import line_of
 
 _COMMENT_KEYS = {"gls": "text", "lit": "literal", "segnum": "ref", "note": "note"}
@@ -64,7 +65,7 @@ class _Text:
 
     def _utterance(self, phrase: Element) -> Utterance:
         comments = [("speaker_id", plain_value(phrase.get("speaker", ""), line_of(phrase), self.source))]
-        comments.append(("sound_url", " ".join(self.media.get(phrase.get("media-file", ""), "").split())))
+        comments.append(("sound_url", recording_name(self.media.get(phrase.get("media-file", ""), ""))))
         for item in phrase.iterfind("item"):
             kind, language = item.get("type", ""), item.get("lang", "")
             if kind in ("gls", "lit"):
@@ -92,15 +93,22 @@ class _Text:
             for language, gloss in self._items(element, "gls").items()
         }
         morphs = list(map(self._morph, element.iterfind("morphemes/morph")))
-        yield Word(form, pos=self._item(element, "pos", self.gloss_language), misc=misc, morphs=morphs)
+        word = Word(form, pos=self._item(element, "pos", self.gloss_language), misc=misc, morphs=morphs)
+        statuses = [one.get("analysisStatus", "") for one in element.iter()]
+        if any(status.startswith("guess") for status in statuses):
+            self.source.note(line_of(element), "FLEx only guessed some analyses; the model tags those words anew")
+            _disown_guesses(word, element)
+        yield word
 
     def _morph(self, element: Element) -> Morph:
         lemma = self._item(element, "cf", self.writing_system)
         form = self._item(element, "txt", self.writing_system) or lemma
         if form == form.strip("-="):
             form = _BOUNDARIES.get(element.get("type", ""), "{}").format(form)
-        gloss, pos = (self._item(element, kind, self.gloss_language) for kind in ("gls", "msa"))
-        return Morph(form, gloss, pos, lemma)
+        before, gloss, after, pos = (
+            self._item(element, kind, self.gloss_language) for kind in ("glsPrepend", "gls", "glsAppend", "msa")
+        )
+        return Morph(form, gloss and before + gloss + after, pos, lemma)
 
     def _item(self, element: Element, kind: str, language: str) -> str:
         """The value in `language` if there is one, else in any."""
@@ -114,3 +122,18 @@ class _Text:
     def _value(self, item: Element) -> str:
         runs = [run.text or "" for run in item.iterfind("run")]
         return plain_value("".join(runs) if runs else item.text or "", line_of(item), self.source)
+
+
+def _disown_guesses(word: Word, element: Element) -> None:
+    """Takes away the tags and lemmas that no person approved. Glosses only inform the model, so they stay, marked."""
+
+    def is_guess(path: str, *, otherwise: bool) -> bool:
+        statuses = [status for one in element.iterfind(path) if (status := one.get("analysisStatus"))]
+        return any(status.startswith("guess") for status in statuses) if statuses else otherwise
+
+    guessed = is_guess("morphemes//*", otherwise=is_guess("morphemes", otherwise=is_guess(".", otherwise=False)))
+    if guessed:
+        word.morphs = [replace(morph, pos="", lemma="") for morph in word.morphs]
+    if is_guess("item[@type='pos']", otherwise=guessed):
+        word.pos = ""
+    word.misc["Analysis"] = "Guess"

@@ -1,4 +1,4 @@
-"""What ELAN and FLEx both hold: utterances of glossed words."""
+"""What ELAN, FLEx, Toolbox and CLDF all hold: utterances of glossed words."""
 
 from __future__ import annotations
 
@@ -6,25 +6,28 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
-from ...runtime.base.errors import IWRKDError
+from ...runtime.base.errors import InputError, IWRKDError
 from ...runtime.base.languages import language_code
+from ...runtime.inputs.subwords import MAX_WORDS
 from ..lines import Source
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ufeff]")
+_WEB_ADDRESS = re.compile(r"(?i)https?://[^/@]+/[^?#]*")
+_NEARBY = re.compile(r"(?:\.\.?/)?(?:[^/:~.][^/:]*/)*[^/:]+")
 
 
 @dataclass
 class Morph:
-    """A morpheme. As in the Leipzig rules, an affix has `-`, and a clitic `=`, on the side of its host."""
+    """A morpheme. As in the Leipzig rules, an affix has `-`, and a clitic `=`, on the side of its host.
+
+    `joint` is the separator before it, if the file has one that belongs to neither side.
+    """
 
     form: str
     gloss: str = ""
     pos: str = ""
     lemma: str = ""
-
-    @property
-    def is_stem(self) -> bool:
-        return not any(part[:1] in ("-", "=") or part[-1:] in ("-", "=") for part in (self.form, self.pos))
+    joint: str = ""
 
 
 @dataclass
@@ -46,6 +49,7 @@ class Utterance:
         openings: The comments `newdoc` and `newpar`, if it is the first of a text or a paragraph.
         comments: Keys and values, such as `text_en` and `speaker_id`.
         times: Its start and end in milliseconds, where they are known.
+        is_split_at_spaces: Whether its words are sure to have the punctuation still on them.
     """
 
     line: int
@@ -54,6 +58,7 @@ class Utterance:
     openings: list[str] = field(default_factory=list)
     comments: list[tuple[str, str]] = field(default_factory=list)
     times: tuple[int | None, int | None] = (None, None)
+    is_split_at_spaces: bool = False
 
 
 def plain_value(text: str, line: int, source: Source) -> str:
@@ -62,7 +67,24 @@ def plain_value(text: str, line: int, source: Source) -> str:
     composed = unicodedata.normalize("NFC", spaced)
     if composed != spaced:
         source.note(line, "composed accents with their letters (NFC), as UD requires")
-    return "" if composed == "***" else composed  # FLEx's sign for a missing analysis
+    return "" if composed in ("***", "****") else composed  # the signs of FLEx, Toolbox and DoReCo for nothing
+
+
+def dictionary_error(kind: str, source: Source) -> InputError:
+    return source.error(1, f"this is a {kind} dictionary, and no text; give it with --lexicon, beside a text to parse")
+
+
+def check_length(words: int, line: int, source: Source) -> None:
+    if words > MAX_WORDS:
+        raise source.error(line, f"the utterance has more words than the limit of {MAX_WORDS:,}; split it")
+
+
+def recording_name(location: str) -> str:
+    """A web address, or a path from beside the file. Of any other path, which names the user's folders, its end."""
+    location = " ".join(location.split()).replace("\\", "/")
+    if found := _WEB_ADDRESS.match(location) or _NEARBY.fullmatch(location):
+        return found[0]
+    return re.split("[/:]", location)[-1]
 
 
 def known_language(name: str | None) -> str | None:

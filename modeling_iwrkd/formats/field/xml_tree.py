@@ -12,8 +12,6 @@ from defusedxml.ElementTree import DefusedXMLParser
 
 from ..lines import Source
 
-MAX_XML_CHARACTERS = 200_000_000
-
 
 class Node(ElementTree.Element):
     """An element, and the line on which it starts."""
@@ -27,7 +25,7 @@ def line_of(element: ElementTree.Element) -> int:
 
 def read_xml(lines: Iterable[tuple[int, str]], source: Source) -> ElementTree.Element:
     """The root element. A document type is refused, since only it can declare entities that expand or fetch."""
-    number = size = 0
+    number, has_begun = 0, False
 
     def node(tag: str, attributes: dict[str, str]) -> Node:
         made = Node(tag.rpartition("}")[2], attributes)
@@ -36,12 +34,10 @@ def read_xml(lines: Iterable[tuple[int, str]], source: Source) -> ElementTree.El
 
     parser = DefusedXMLParser(target=ElementTree.TreeBuilder(element_factory=node), forbid_dtd=True)
     try:
-        for number, line in lines:
-            if text := line + "\n" if size else line.lstrip():  # nothing may come before the declaration
-                size += len(text)
-                if size > MAX_XML_CHARACTERS:
-                    raise source.error(number, f"the XML is past the limit of {MAX_XML_CHARACTERS:,} characters")
-                parser.feed(text + "\n" * (size == len(text)))
+        for number, line in lines:  # noqa: B007 (`node` reads it)
+            if has_begun or (line := line.lstrip()):  # nothing may come before the declaration
+                parser.feed(line + "\n")
+                has_begun = True
         return parser.close()
     except DefusedXmlException:
         cause = (
