@@ -3,23 +3,16 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from pathlib import Path
 
 from ..runtime.base.errors import IWRKDError
 
 
 def export(options: Namespace) -> None:
-    from ..formats.outputs import check_is_new
+    from ..formats.outputs import renewed_folder
     from ..inference.export import export_model
 
-    check_is_new(Path(options.output))
-    export_model(
-        options.model,
-        Path(options.output),
-        compact=options.compact,
-        onnx=options.onnx,
-        licence=options.licence,
-    )
+    with renewed_folder(options.output, inputs=[options.model]) as folder:
+        export_model(options.model, folder, compact=options.compact, onnx=options.onnx, licence=options.licence)
 
 
 def push(options: Namespace) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from ..runtime.base.errors import IWRKDError
+from ..runtime.checkpoint.privacy import shareable
 from ..runtime.checkpoint.storage import staged
 from ..runtime.model.publishing import copy_checkpoint
 from .bundled import load_model
@@ -23,6 +24,8 @@ def export_model(name: str | None, output: Path, *, compact: bool, onnx: bool, l
         if onnx:
             from .onnx.export import write_export
 
+            model.config.stores_encoder = True  # the graphs hold the encoder, and their manifest the config
+            model.config = shareable(model.config)
             try:
                 write_export(model, stage / SUBFOLDER, checkpoint=checkpoint_digest(str(stage)))
             except IWRKDError as error:

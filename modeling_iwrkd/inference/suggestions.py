@@ -10,6 +10,8 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
+from ..formats.conllu.drafts import without_guesses
+from ..formats.conllu.glosses import glosses_of, stems_of
 from ..formats.conllu.sentence import Sentence
 from ..runtime.lexicons.lexicon import Lexicon, folded
 from ..runtime.parsing.batches import Backend
@@ -31,6 +33,7 @@ class FormToTag(NamedTuple):
     uses: int
     example: str
     guess: str
+    gloss: str = ""
 
 
 def sentences_to_correct(
@@ -88,13 +91,21 @@ def most_instructive(trees: Sequence[Tree], done: Sequence[Tree], *, words: int,
 def forms_to_tag(
     parser: Backend, text: Sequence[Sentence], done: Sequence[Sentence], options: ParseOptions, *, forms: int
 ) -> list[FormToTag]:
-    """The most frequent forms with a letter in them that no list has, and that nobody has tagged in `done`."""
+    """The most frequent forms with a letter in them that no list has a tag for, and that nobody has tagged.
+
+    A word counts as listed if its stem is. The tags of `text` and `done` count unless they are a model's guesses.
+    """
     listed = parser.companions.lexicon | (options.lexicon or Lexicon())
-    tagged = {folded(word) for s in done for word, tag in zip(s.words, s.upos(), strict=True) if tag}
+    given = map(without_guesses, [*text, *done])
+    tagged = {folded(word) for s in given for word, tag in zip(s.words, s.upos(), strict=True) if tag}
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for word in (word for sentence in text for word in sentence.words):
-        if any(map(str.isalpha, word)) and not listed.readings(word) and folded(word) not in tagged:
-            spellings[folded(word)][word] += 1
+    glosses: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for sentence in text:
+        for word, stem, gloss in zip(sentence.words, stems_of(sentence), glosses_of(sentence), strict=True):
+            is_listed = listed.readings(word) or (stem and listed.readings(stem))
+            if any(map(str.isalpha, word)) and not is_listed and folded(word) not in tagged:
+                spellings[folded(word)][word] += 1
+                glosses[folded(word)].update([gloss] if gloss else [])
     examples: dict[str, list[int]] = {
         form: [] for form in sorted(spellings, key=lambda f: -spellings[f].total())[:forms]
     }
@@ -108,7 +119,11 @@ def forms_to_tag(
             guesses[folded(word)][tag] += 1
     return [
         FormToTag(
-            _commonest(spellings[form]), spellings[form].total(), _text(text[places[0]]), _commonest(guesses[form])
+            _commonest(spellings[form]),
+            spellings[form].total(),
+            _text(text[places[0]]),
+            _commonest(guesses[form]),
+            _commonest(glosses[form]) if glosses[form] else listed.gloss(_commonest(spellings[form])) or "",
         )
         for form, places in examples.items()
     ]

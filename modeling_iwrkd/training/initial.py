@@ -12,12 +12,13 @@ from transformers import set_seed
 from ..inference.bundled import load_model, model_location
 from ..runtime.base.configuration_iwrkd import IWRKDConfig
 from ..runtime.base.errors import IWRKDError
+from ..runtime.checkpoint.privacy import DATA_KEYS
 from ..runtime.model.modeling_parser import IWRKDForDependencyParsing
 from .settings import Settings
 from .tiny_encoder import TINY_ENCODER, tiny_encoder
 from .trainer import process_state
 
-_DATA_KEYS = ("sources", "targets", "gold")
+_INHERITED = ("language", "example", "example_is_chosen", "lexicons")
 
 logger = logging.getLogger(__name__)
 
@@ -56,10 +57,10 @@ def with_ancestry(provenance: dict[str, Any], settings: Settings) -> dict[str, A
     for name in filter(None, (settings.start_from, settings.distil_from)):
         before = IWRKDConfig.from_pretrained(model_location(name)).provenance
         provenance = provenance | {
-            key: merged_records(provenance.get(key, []), before.get(key, [])) for key in _DATA_KEYS
+            key: merged_records(provenance.get(key, []), before.get(key, [])) for key in DATA_KEYS
         }
         if name == settings.distil_from:
-            provenance |= {key: before[key] for key in ("language", "example", "lexicons") if key in before}
+            provenance |= {key: before[key] for key in _INHERITED if key in before}
             provenance["distilled_from"] = before.get("name") or Path(name).name
     return provenance
 

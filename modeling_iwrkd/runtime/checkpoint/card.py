@@ -12,10 +12,19 @@ from ..base.configuration_iwrkd import IWRKDConfig
 from .card_licences import dropped_terms, terms_of_data
 from .card_markdown import literal, table, text
 from .card_metadata import METRICS, Provenance, front_matter, hub_encoder, learned_from
+from .privacy import shareable
 
 _STAMP = re.compile(r"<!-- generated card (\w+) -->\n\Z")
 _COLUMNS = {"tags": "UPOS tags", "arcs": "heads and relations", "features": "features", "lemmas": "lemmas"}
 _USES = {"sources": "trees", "targets": "words and tags only", "gold": "trees, in adaptation"}
+_HELD = {
+    "words.json": "the forms of the word lists, texts and trees that it was adapted with, each with its tags, lemma, "
+    "gloss and statistics such as its frequency",
+    "dictionary.zip": "the forms of its training trees, each with its lemmas and features",
+    "counts.zip": "how often each form of its training trees had each tag and relation",
+    "segmenter.npz": "hashes of forms, and the multiword tokens of its training trees",
+}
+_PLACEHOLDER = "Your text."
 
 
 def model_card(config: IWRKDConfig, *, name: str) -> str:
@@ -29,6 +38,8 @@ def model_card(config: IWRKDConfig, *, name: str) -> str:
         *_results(facts),
         *facts.get("notes", []),
         *_training_data(facts),
+        "## What it holds of its data",
+        *_contents(config),
         "## Licence",
         " ".join(_licence(facts)),
         "The method builds on Li, Hu, Chen, Chen and Zhang, *Implicit Word Reordering with Knowledge Distillation for "
@@ -40,11 +51,19 @@ def model_card(config: IWRKDConfig, *, name: str) -> str:
 
 def write_card(config: IWRKDConfig, stage: Path, *, destination: Path, name: str | None = None) -> None:
     """Writes the card for the folder `destination` into `stage`, unless a person has edited the one that is there."""
-    if is_edited(destination / "README.md"):
-        (stage / "README.md").unlink(missing_ok=True)
+    if is_edited(there := destination / "README.md"):
+        (stage / "README.md").write_bytes(edited_card(there, config))
     else:
-        card = model_card(config, name=name or destination.resolve().name)
+        card = model_card(shareable(config), name=name or destination.resolve().name)
         (stage / "README.md").write_text(card, encoding="utf-8")
+
+
+def edited_card(path: Path, config: IWRKDConfig) -> bytes:
+    """The card that a person has edited, without an example that was taken from their text unasked."""
+    card, example = path.read_bytes(), config.provenance.get("example")
+    if not example or shareable(config).provenance.get("example"):
+        return card
+    return card.replace(literal(example).encode(), literal(_PLACEHOLDER).encode())
 
 
 def is_edited(path: Path) -> bool:
@@ -94,7 +113,7 @@ def _summary(config: IWRKDConfig) -> Iterator[str]:
 def _usage(config: IWRKDConfig, name: str) -> str:
     facts = config.provenance
     if "tags" in config.heads:
-        example = facts.get("example") or ("Your text." if facts.get("language") else "She sees him.")
+        example = facts.get("example") or (_PLACEHOLDER if facts.get("language") else "She sees him.")
         language = f", language={literal(facts['language'])}" if facts.get("language") else ""
         use = f"document = model.annotate({literal(example)}{language})\nprint(document.to_conllu())"
     else:
@@ -156,6 +175,14 @@ def _training_data(facts: Provenance) -> Iterator[str]:
         )
     if lexicons:
         yield f"It carries the word list{'s' * (len(lexicons) > 1)} {', '.join(lexicons)}."
+
+
+def _contents(config: IWRKDConfig) -> Iterator[str]:
+    example = " but the example above, which its maker chose" if config.provenance.get("example") else ""
+    yield f"It holds no running text{example}. It has the names of its data, and weights that were trained on them."
+    if files := [f"- `{file}`: {content}." for file, content in _HELD.items() if file in config.companions]:
+        yield "These files hold single word forms, which may be names. They are sorted, not in the order of a text."
+        yield "\n".join(files)
 
 
 def _names(contributors: str | list[str] | None) -> str | None:

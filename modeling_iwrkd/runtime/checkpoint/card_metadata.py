@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 from ..base.configuration_iwrkd import IWRKDConfig
 from ..base.errors import IWRKDError
 from .card_licences import Record, licence_fields, licence_of_weights
+from .privacy import DATA_KEYS, is_folder
 
 try:
     from huggingface_hub import EvalResult, ModelCard, ModelCardData
@@ -58,12 +58,12 @@ def with_licence(card: str, licence: str) -> str:
 
 def learned_from(facts: Provenance) -> list[Record]:
     """The records of all trees and texts."""
-    return [*facts.get("sources", []), *facts.get("targets", []), *facts.get("gold", [])]
+    return [record for key in DATA_KEYS for record in facts.get(key, [])]
 
 
 def hub_encoder(config: IWRKDConfig) -> str | None:
     """The encoder's Hub id, unless it came from a folder."""
-    return None if os.path.isabs(config.encoder_name or "") else config.encoder_name
+    return None if is_folder(config.encoder_name) else config.encoder_name
 
 
 def _eval_results(facts: Provenance) -> Iterator[EvalResult]:

@@ -19,9 +19,11 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 from transformers.modeling_utils import load_state_dict
 
+from ..base.configuration_iwrkd import IWRKDConfig
 from ..base.errors import CheckpointError, IWRKDError
 from ..layers.blocks import initialise
 from ..layers.word_encoder import quietly
+from .privacy import remember_sources, shareable
 from .remote_code import write_code
 
 Place = str | os.PathLike[str]
@@ -150,6 +152,9 @@ class CheckedModel(PreTrainedModel):
             state = {key: value.clone() if "lstm" in key else value for key, value in state.items()}
             self.config.weights_digest = None if variant else weights_digest(state)  # variants share one config
             super().save_pretrained(stage, state_dict=state, **options)
+            if isinstance(self.config, IWRKDConfig):
+                remember_sources(self.config)
+                shareable(self.config).save_pretrained(stage)
             write_code(type(self), stage)
             self._write_card(stage, folder)
             replaced = () if variant else _files_of_checkpoint(folder, self.optional_files)

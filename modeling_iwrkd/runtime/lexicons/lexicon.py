@@ -88,7 +88,7 @@ class Lexicon:
     @cached_property
     def has_tags(self) -> bool:
         """False for a list of nothing but glosses."""
-        return any(entry.upos for entry in self)
+        return any(entry.upos for own in self._entries.values() for entry in own)
 
     @cached_property
     def _evidence(self) -> AffixEvidence | None:
@@ -111,7 +111,8 @@ class Lexicon:
         return merged
 
     def __iter__(self) -> Iterator[Entry]:
-        return (entry for entries in self._entries.values() for entry in entries)
+        """In the order of the forms, which tells nothing of a text that they came from."""
+        return iter(sorted((entry for own in self._entries.values() for entry in own), key=lambda entry: entry.form))
 
     def __len__(self) -> int:
         return len(self._entries)

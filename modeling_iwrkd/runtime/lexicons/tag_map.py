@@ -8,28 +8,30 @@ import re
 from ..base.errors import InputError, excerpt
 from ..base.labels import UPOS
 from .lexicon import folded
-from .spreadsheets import Row, readings_of
+from .spreadsheets import DITTOS, Row, readings_of, text_of, unswallowed
 
 _USUAL = {
     "ADJ": "adjective adjv",
     "ADP": "adposition prep preposition post postp postposition",
-    "ADV": "adverb advb",
+    "ADV": "adverb advb adverbial adverbialmodifier",
     "AUX": "auxiliary vaux auxv auxiliaryverb cop copula",
-    "CCONJ": "conj cnj conjunction conn connective coord coordconn coordinatingconjunction coordinatingconnective",
+    "CCONJ": "conj cnj conjunction cc conn connective coord coordconn coordinatingconjunction coordinatingconnective",
     "DET": "determiner art article def indf dem demonstrative quant quantifier",
-    "INTJ": "interj interjection excl exclamation",
+    "INTJ": "ij interj interjection excl exclamation",
     "NOUN": "n nn subst commonnoun",
     "NUM": "numeral number cardnum cardinalnumeral",
-    "PART": "particle prt ptc ptcl",
-    "PRON": "pro pronoun proform pers perspro personalpronoun posspro relpro reflpro interrogpro indfpro",
-    "PROPN": "nprop npr prop name propername propernoun",
+    "PART": "particle pcle prt ptc ptcl",
+    "PRON": "pro pronoun proform pers perspro personalpronoun posspro relpro reflpro interrogpro indfpro "
+    "demonstrativepronoun",
+    "PROPN": "nprop npr prop name persname placename propername propernoun",
     "PUNCT": "punc punctuation",
-    "SCONJ": "comp complementizer subord subordconn subordinator subordinatingconjunction subordinatingconnective",
+    "SCONJ": "cs comp complementizer subord subordconn subordinator subordinatingconjunction subordinatingconnective",
     "SYM": "symbol",
-    "VERB": "v vb vi vt vd vtr vintr vitr transitiveverb intransitiveverb ditransitiveverb",
+    "VERB": "v vb vi vt vd vtr vintr vitr vai vii vta vti transitiveverb intransitiveverb ditransitiveverb",
 }
 _DEFAULTS = {name: tag for tag in UPOS for name in (tag.lower(), *_USUAL.get(tag, "").split())}
 _HEADERS = ("upos", "ud", "udtag", "udpos", "upostag")
+_QUALIFIED = re.compile(r"(?P<before>[^\W\d]+)([.:+]| ?[(\d])[\w .:+()?]*|([\w-]+ )+(?P<after>\w{4,})")
 _FILLER = re.compile(r"[\s._:-]+")
 
 
@@ -46,14 +48,31 @@ class TagMap:
     def __getitem__(self, name: str) -> str | None:
         """The tag, or None for none. Case, spaces and full stops count only where the table tells names apart by them.
 
-        Raises KeyError for a name that is not known.
+        A qualified name, such as `Noun.MLY` or `stative verb`, has the tag of its kind, unless its qualifier names
+        another. Raises KeyError for a name that is not known.
         """
         if name in self.own:
             return self.own[name]
         key = _key(name)
         if key in self._own_folded:
             return self._own_folded[key]
-        return _DEFAULTS[key] if key.strip("?*") else None
+        if key in _DEFAULTS or not key.strip("?*"):
+            return _DEFAULTS.get(key)
+        if (qualified := _QUALIFIED.fullmatch(name)) and (kind := qualified["before"] or qualified["after"]) in self:
+            others = re.findall(r"\w+", name.replace(kind, " ", 1))
+            if all(self[other] == self[kind] for other in others if other in self):
+                return self[kind]
+        raise KeyError(name)
+
+    def all_of(self, names: str) -> list[str]:
+        """The tags of one name, or of several such as `n/v`. Raises KeyError if any is not known."""
+        try:
+            return [tag] if (tag := self[names]) else []
+        except KeyError:
+            parts = re.split(r"\s*[/,;|]\s*" if re.search("[/,;|]", names) else r"\s+", names)
+            if len(parts) == 1:
+                raise
+        return [tag for part in parts for tag in self.all_of(part)]
 
     def __contains__(self, name: str) -> bool:
         try:
@@ -67,13 +86,15 @@ def _key(name: str) -> str:
 
 
 def _read(path: str | os.PathLike[str]) -> dict[str, str | None]:
-    tables = [_below_header(rows) for rows in readings_of(path)]
+    tables = [_below_header(rows) for rows in readings_of(text_of(path))]
     rows, column = max(tables, key=lambda table: sum(_is_tag(row.cell(table[1])) for row in table[0]))
     if not any(_is_tag(row.cell(column)) for row in rows):
         raise InputError(str(path), None, "is no tag map; give two columns, a part of speech and its UPOS tag")
     tags: dict[str, str | None] = {}
-    for row in rows:
+    above = ""
+    for row in unswallowed(rows, lambda row: _is_tag(row.cell(column)) or row.cell(column) in DITTOS):
         name, cell = row.cell(0 if column else 1), row.cell(column)
+        above = cell = above if above and cell in DITTOS else cell
         if not cell or (not name and not column):  # a title, a remark, or a row that is not filled in yet
             continue
         if not _is_tag(cell):

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import logging
-import os
 import tempfile
 from pathlib import Path
 from typing import Any
 
 from ..base.errors import IWRKDError
-from ..checkpoint.card import is_edited, write_card
+from ..checkpoint.card import edited_card, is_edited, write_card
 from ..checkpoint.card_licences import dropped_terms
 from ..checkpoint.card_metadata import learned_from, with_licence
+from ..checkpoint.privacy import is_folder
 from ..checkpoint.storage import WEIGHT_FILES, Place, staged
 from .encoder_model import EncoderModel
 from .modeling_teacher import PosOrderTeacher
@@ -63,8 +63,9 @@ def copy_checkpoint(
 ) -> None:
     """`write_folder` for a loaded model, with its stored teacher, and with its card if a person has edited that.
 
-    `licence` is the copy's. `model` keeps its own.
+    `licence` is the copy's. `model` keeps its own. An encoder that others could not download always goes with it.
     """
+    with_encoder = with_encoder or is_folder(model.config.encoder_name)
     card, facts = model.stored_file("README.md"), model.config.provenance
     model.config.provenance = facts | ({"licence": licence} if licence else {})
     try:
@@ -72,7 +73,7 @@ def copy_checkpoint(
             name = name or Path(folder).resolve().name
             write_folder(model, stage, teacher=stored_teacher(model), name=name, with_encoder=with_encoder)
             if card is not None and is_edited(card):
-                edited = card.read_bytes()
+                edited = edited_card(card, model.config)
                 if licence:
                     edited = with_licence(edited.decode("utf-8-sig", "surrogateescape"), licence).encode(
                         errors="surrogateescape"
@@ -91,15 +92,15 @@ def upload(
     license: str | None = None,
     **commit: Any,
 ) -> CommitInfo:
-    """Puts `model` on the Hub. An encoder that others could not download goes with it.
+    """Puts `model` on the Hub.
 
     The commit removes the parts of an earlier model that this one lacks, such as its teacher.
     """
     api = HfApi(token=token)
     repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
     with tempfile.TemporaryDirectory() as scratch:
-        folder, is_local = Path(scratch) / "model", os.path.isabs(model.config.encoder_name or "")
-        copy_checkpoint(model, folder, name=repo_id, with_encoder=is_local, licence=license)
+        folder = Path(scratch) / "model"
+        copy_checkpoint(model, folder, name=repo_id, with_encoder=False, licence=license)
         stale = ["teacher/*", *WEIGHT_FILES, *model.optional_files]
         commit = {"commit_message": "Upload a dependency parser", "delete_patterns": stale} | commit
         return api.upload_folder(repo_id=repo_id, folder_path=folder, **commit)

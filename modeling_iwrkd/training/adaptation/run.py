@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import os
 import random
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass, replace
@@ -18,16 +19,17 @@ from ...inference.bundled import load_model
 from ...inference.loading import has_onnx
 from ...runtime.base.errors import IWRKDError
 from ...runtime.base.languages import language_code
+from ...runtime.lexicons.lexicon import Lexicon
 from ...runtime.model.modeling_parser import IWRKDForDependencyParsing as Parser
 from ...runtime.model.modeling_teacher import PosOrderTeacher
 from ...runtime.model.publishing import stored_teacher, write_folder
+from ...runtime.segmentation.trained import TrainedSegmenter
 from ..corpus import Corpus, Selection, relations_in
 from ..guards import held_folder
 from ..initial import merged_records
 from ..prediction import parse_rows
 from ..reordering.findings import Finding, findings, findings_table
 from ..reordering.student import teacher_of
-from ..sampling import Row
 from ..segmenter.learning import trained_segmenter
 from ..settings import TABLE, Settings, settings_for
 from ..trainer import has_accelerator, process_state, training_precision
@@ -69,12 +71,13 @@ def adapt(
     language: str | None = None,
     seed: int = 0,
     settings: Mapping[str, object] | None = None,
-    lexicon: str | os.PathLike[str] | None = None,
+    lexicon: Selection | Sequence[Selection] | None = None,
     tier: str | None = None,
     tag_map: str | os.PathLike[str] | None = None,
     segmenter: str = "model",
     letters: str = "",
     licence: str | None = None,
+    example: str | None = None,
 ) -> Adaptation:
     """Adapts a parser to one language, from any of `target`, `lexicon` and `gold`, and writes it to a new folder.
 
@@ -87,18 +90,21 @@ def adapt(
         format: Of `target`, as for `iwrkd parse`. So for `tier`, `tag_map`, `segmenter` and `letters`.
         language: The language's code or English name, for splitting raw text and for the card.
         settings: Overrides, as `--set` takes them.
-        lexicon: A word list. The adapted model carries it.
+        lexicon: A word list or a dictionary, or several, of which the later count. The adapted model carries them.
         licence: Of the adapted model, for its card, such as `cc-by-sa-4.0`.
+        example: A sentence for the card. The model holds no other.
     """
-    if output is None or (target is None and gold is None and lexicon is None):
+    if output is None or (target is None and gold is None and not lexicon):
         raise IWRKDError("adapt needs a folder to write (--output), and any of --target, --lexicon and --gold")
     options = InputOptions(format, language, tier, tag_map, None, letters)
     language, is_main = language_code(language), process_state().is_main_process
     check_is_new(Path(output))
     with held_folder(Path(output)) if is_main else nullcontext():
-        material, added = Material(language=language), {}
-        if lexicon is not None:
-            material.lexicon, added["lexicons"] = read_word_list(lexicon, options)
+        material, added = Material(language=language), defaultdict(list)
+        for path in [lexicon] if isinstance(lexicon, str | os.PathLike) else lexicon or []:
+            listed, record = read_word_list(path, options)
+            material.lexicon = Lexicon(material.lexicon | listed)  # sorted, as it will be stored
+            added["lexicons"].append(record)
         trees = None if gold is None else read_gold(gold)
         parser = load_model(model).to(process_state().device)
         config, companions, before = parser.config, parser.companions, parser.config.provenance
@@ -108,15 +114,17 @@ def adapt(
         chosen = adapt_settings(before, settings or {}, has_gold=gold is not None, has_sources=bool(sources))
         if trees is not None:
             material.language = language or trees.record["language"]
-            material.trees, added["gold"] = trees.rows, trees.record | {"language": material.language}
+            material.trees, added["gold"] = trees.rows, [trees.record | {"language": material.language}]
             companions.segmenter = trained_segmenter([(material.language, trees.sentences)], start=companions.segmenter)
         if target is not None:
             options = replace(options, segmenter=parser.segmenter(segmenter))
             text = read_text(target, options, can_tag="tags" in config.heads, is_alone=not added)
             material.language = material.language or text.record["language"]
-            material.text, added["targets"] = text.rows, text.record
+            material.text, added["targets"] = text.rows, [text.record]
         elif sources:
             raise IWRKDError("--source is reordered to fit a text; give that with --target")
+        if material.language and companions.segmenter:
+            companions.segmenter = TrainedSegmenter(companions.segmenter.languages, material.language)
 
         sources = [c if set(relations_in([c])) <= set(config.relations) else c.without_subtypes() for c in sources]
         new_relations = parser.add_relations(relations_in([*sources, *([trees] if trees else [])]))
@@ -130,12 +138,12 @@ def adapt(
         if parsed or gold_trees:
             teacher = adapter.teacher or teacher_of(parsed, gold_trees, chosen, seed=seed)
             learned = findings(teacher, parsed + gold_trees, [row for corpus in sources for row in corpus.rows])
-        config.provenance = before | {key: [*before.get(key, []), record] for key, record in added.items()} | {
+        config.provenance = before | {key: [*before.get(key, []), *own] for key, own in added.items()} | {
             "adapted_from": before.get("name") or Path(parser.name_or_path).name,
             "name": None,
             "language": material.language or before.get("language"),
             "licence": licence or before.get("licence"),
-            "example": _example([*material.trees, *material.text]) or before.get("example"),
+            **({"example": example, "example_is_chosen": True} if example else {}),
             "sources": merged_records(before.get("sources", []), [corpus.record for corpus in sources]),
             "results": [],
             "held_out": held_out and asdict(held_out),
@@ -184,8 +192,3 @@ def encode(adapter: Adapter) -> None:
     material.text = [row for row in text if tuple(row["words"]) not in annotated]
     material.trees = Corpus(material.trees, {"name": "the trees"}).encoded(cache).rows
     adapter.sources = [corpus.encoded(cache) for corpus in adapter.sources]
-
-
-def _example(rows: Sequence[Row]) -> str | None:
-    """A sentence of five to twelve words, for the card."""
-    return next((" ".join(row["words"]) for row in rows if 5 <= len(row["words"]) <= 12), None)

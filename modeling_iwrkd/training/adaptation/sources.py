@@ -6,12 +6,14 @@ import logging
 import math
 import os
 import random
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from ...data.treebanks import is_at_hand
 from ...runtime.base.errors import InputError
+from ...runtime.checkpoint.privacy import remembered_source
 from ..corpus import Corpus, Selection, read_trees
 
 logger = logging.getLogger(__name__)
@@ -33,12 +35,13 @@ def source_sample(
 def _at_hand(records: Sequence[Mapping[str, Any]]) -> list[Corpus]:
     found, missing = [], []
     for record in records:
-        selection = record["selection"]
-        if os.path.isabs(selection) and not any(map(os.path.exists, (selection, selection.rpartition(":")[0]))):
+        path, selection = remembered_source(record) or "", record["selection"]
+        is_there = any(map(os.path.exists, (path, re.sub(r":\w+(\[.*\])?$", "", path))))
+        if selection == path:
             selection = f"{record['name']}:{record['split']}" if record.get("split") else None
         try:
-            if selection and (os.path.isabs(selection) or is_at_hand(record["name"])):
-                found.append(read_trees(selection, wanted=["train"]))
+            if is_there or (selection and is_at_hand(record["name"])):
+                found.append(read_trees(path if is_there else selection, wanted=["train"]))
                 continue
         except InputError as error:
             if error.line is not None:
