@@ -45,7 +45,7 @@ def read(text, reader=text_sentences, **options):
 
 
 @BOTH
-@pytest.mark.parametrize("case", INDEX, ids=lambda case: case["file"])
+@pytest.mark.parametrize("case", [case for case in INDEX if case["compare"] != "lemmas"], ids=lambda case: case["file"])
 def test_text_as_people_write_it(kind, case):
     path, options = CASES / case["file"], case["options"].split()
     reader = line_sentences if "lines" in options else text_sentences
@@ -53,7 +53,7 @@ def test_text_as_people_write_it(kind, case):
     sentences = read(path.read_text(encoding="utf-8"), reader, language=language, segmenter=named(kind))
     found = [one.comment("text") if case["compare"] == "sentences" else " ".join(one.words) for one in sentences]
     expected = path.with_suffix(".expected").read_text(encoding="utf-8").splitlines()
-    assert (found == expected) == (kind == "bundled" or case["compare"] != "words")  # the rules split no token
+    assert (found == expected) == (kind == "bundled" or "mwt" not in case["file"])  # the rules split no token
 
 
 SENTENCES = [
@@ -82,6 +82,14 @@ SENTENCES = [
     (None, "جاء د. أحمد اليوم. ‖ثم ذهب."),
     ("fr", "Il a dit : «\u202fViens\u202f!\u202f» ‖« Où ? » demanda-t-elle. ‖Personne ne savait."),
     ("de", "Er ging. ‖»Komm mit!« ‖Sie blieb."),
+    ("de", "DER LADEN IST ZU. ‖DR. ROTH KOMMT MORGEN! ‖BIS BALD."),
+    (None, "МАГАЗИН ЗАКРЫТ. ‖ПРИХОДИТЕ ЗАВТРА."),
+    ("es", "Haz esto: 1. Lava el arroz. ‖2. Hierve el agua. ‖IV. Sirve."),
+    ("en", "Bring these.\n‖1) a pen\n‖2) some paper\n‖• glue\n‖• tape."),
+    ("de", "Wir kommen am\n3. Oktober zu euch."),
+    ("ru", "Он прошёл сорок (!) Римских миль. ‖Его брат [?] Иван остался."),
+    (None, "ia paa 3.5 kilo\r\n‖na kiste\r\n‖seli"),
+    ("hi", "आज दुकान\nबंद है|"),
     (None, "The first file ends.\ufeff‖The second starts."),
 ]
 
@@ -91,7 +99,7 @@ SENTENCES = [
 def test_sentences_end_where_readers_end_them(kind, language, marked):
     text = marked.replace("‖", "")
     found = [text[tokens[0].start : tokens[-1].end] for tokens in named(kind).segment(text, language=language)]
-    assert found == [sentence.strip(" \ufeff") for sentence in marked.split("‖")]
+    assert found == [sentence.strip(" \r\n\ufeff") for sentence in marked.split("‖")]
 
 
 TOKENS = [
@@ -107,6 +115,17 @@ TOKENS = [
     ("az", "O 2005'də gəldi.", "O 2005'də gəldi ."),
     ("ru", "Смотри #новости (@иван) и #भारत.", "Смотри #новости ( @иван ) и #भारत ."),
     (None, "ສະບາຍດີ\u200bເຈົ້າ", "ສະບາຍດີ ເຈົ້າ"),
+    (
+        None,
+        "Jede*r Lehrer:in hilft Schüler_innen und Kolleg/-innen.",
+        "Jede*r Lehrer:in hilft Schüler_innen und Kolleg/-innen .",
+    ),
+    (None, "བོད་ཡིག་ཡིན།", "བོད་ ཡིག་ ཡིན །"),
+    ("uz", "O`zbek tili bo`yicha tog` haqida yozdi.", "O`zbek tili bo`yicha tog` haqida yozdi ."),
+    ("fr", "L´homme dort.", "L´ homme dort ."),
+    ("ar", "ذهب وزير الدولة للمدرسة وبالسيارة.", "ذهب وزير الدولة ل لمدرسة و ب السيارة ."),
+    ("ar", "وَالْمَرْأَةُ", "وَ الْمَرْأَةُ"),
+    ("fa", "وقتی بالا رفت", "وقتی بالا رفت"),
     (None, "one\ufefftwo", "one two"),
 ]
 
@@ -134,6 +153,10 @@ def test_marks_named_as_letters_are_letters(kind, language):
         ("it", "Voglio comprarlo e dargli il libro della nonna.", "Voglio comprar+lo e dar+gli il libro di+la nonna ."),
         ("es", "Ella sigue diciéndole que hay que ayudarnos en el campo.",
          "Ella sigue diciendo+le que hay que ayudar+nos en el campo ."),
+        ("it", "Chiamami e dimmi se il regalo è arrivato.", "Chiama+mi e dim+mi se il regalo è arrivato ."),
+        ("es", "Dámelo ahora y siéntate con los ángeles de la película.",
+         "Da+me+lo ahora y sienta+te con los ángeles de la película ."),
+        ("he", "הַיֶּלֶד הָלַךְ לְבֵית הַסֵּפֶר.", "הַ+יֶּלֶד הָלַךְ לְ+בֵית הַ+סֵּפֶר ."),
         ("he", "הילד הלך לבית הספר ובערב חזר.", "ה+ילד הלך ל+בית ה+ספר ו+ב+ערב חזר ."),
         ("fr", "Il parle avec des amis au père des enfants.", "Il parle avec des amis à+le père de+les enfants ."),
     ],
@@ -141,12 +164,12 @@ def test_marks_named_as_letters_are_letters(kind, language):
 def test_multiword_tokens_are_split_with_or_without_the_language_and_in_any_composition(language, text, expected):
     assert words(named("bundled"), text, language=language) == words(named("bundled"), text) == expected
     decomposed = words(named("bundled"), unicodedata.normalize("NFD", text), language=language)
-    assert unicodedata.normalize("NFC", decomposed) == expected
+    assert unicodedata.normalize("NFC", decomposed) == unicodedata.normalize("NFC", expected)
 
 
 def test_a_latin_word_does_not_hide_that_a_text_is_chinese():
     text = "這個城市的人口在過去十年增加了一倍，面積為20 qx。"
-    assert named("bundled").recognised(text) == "zh"
+    assert named("bundled").recogniser.languages([text]) == ["zh"]
 
 
 def test_a_language_without_data_gets_the_rules_even_if_a_relative_has_data():

@@ -24,7 +24,7 @@ SPACED = [
     (None, "Ankara'ya gitti.", "Ankara'ya gitti ."),
     (None, "هل جاء؟ نعم، جاء.", "هل جاء ؟ | نعم ، جاء ."),
     (None, "वह आया। ठीक है।", "वह आया । | ठीक है ।"),
-    (None, "A title\r\n \r\nwrapped\r\nline", "A title | wrapped line"),
+    (None, "A title\r\n \r\nwrapped\r\nline.", "A title | wrapped line ."),
 ]
 UNSPACED = [
     (None, "我喜欢猫。他来了！", "我 喜欢 猫 。 | 他 来 了 ！"),

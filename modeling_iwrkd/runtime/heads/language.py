@@ -1,4 +1,4 @@
-"""Whether the model knows a sentence's language, which decides its confidences and whether it writes lemmas."""
+"""Which sentences are in a language that the model has trees of. Only those get lemmas, features and counts."""
 
 from __future__ import annotations
 
@@ -14,21 +14,19 @@ from .head import Column, Head, ScoredBatch
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
+    from ..base.configuration_iwrkd import IWRKDConfig
     from ..inputs.companions import Companions
     from ..layers.network import ParserNetwork
 
 OTHER = "und"
 """The class of enciphered text, and of languages with too few trees to know them."""
 
-_SPELLING_WEIGHT = 3.0
-_WITH_SPELLING = 0.35
-"""The familiarity that is enough where the segmenter is sure of the same language."""
-
 
 class LanguageHead(Head):
-    """Each word votes for a language. In an unknown one the votes scatter, and the dictionary has few words."""
+    """Each word's language, as a further task in training. In parsing, `languages_of` decides before the network."""
 
     name = "language"
+    is_decoded = False
 
     def layers(self, sizes: Mapping[str, int]) -> dict[str, nn.Module]:
         from torch import nn
@@ -43,32 +41,22 @@ class LanguageHead(Head):
     def scores(self, network: ParserNetwork, found: Mapping[str, Tensor]) -> dict[str, Tensor]:
         return {"language_scores": network.get_submodule("language_output")(found["vectors"])}
 
-    def decode(self, batch: ScoredBatch) -> None:
-        segmenter, evidence = batch.companions.segmenter, np.zeros((len(batch.requests), len(self.inventory)))
-        if segmenter and not all(request.language for request in batch.requests):
-            evidence = segmenter.evidence([" ".join(request.words) for request in batch.requests], self.inventory)
-        for request, scores, spelling in zip(batch.requests, batch.scores["language_scores"], evidence, strict=True):
-            language = request.language or self._recognised(request.words, scores, spelling, batch.companions)
-            batch.languages.append(language if language != OTHER and language in self.inventory else None)
 
-    def _recognised(
-        self, words: Sequence[str], scores: np.ndarray, spelling: np.ndarray, companions: Companions
-    ) -> str:
-        """The votes alone confuse close relatives, such as Danish and Norwegian, which their spelling tells apart."""
-        voters = [place for place, word in enumerate(words) if any(map(str.isalpha, word))] or [0]
-        weights = np.exp(scores[voters] - scores[voters].max(axis=1, keepdims=True))
-        votes = (weights / weights.sum(axis=1, keepdims=True)).mean(axis=0)
-        segmenter, text = companions.segmenter, " ".join(words)
-        best = int((np.log(votes + 1e-9) + _SPELLING_WEIGHT * spelling / len(voters)).argmax())
-        language = self.inventory[best]
-        if votes[best] >= 2 * self.config.least_familiarity:  # whatever the dictionary says
-            return language
-        seen = companions.dictionary.spellings_of(language)
-        familiarity = (votes[best] + sum(words[place].lower() in seen for place in voters) / len(voters)) / 2
-        is_known = familiarity >= self.config.least_familiarity or (
-            segmenter is not None and familiarity >= _WITH_SPELLING and segmenter.recognised(text) == language
-        )
-        return language if is_known else OTHER
+def languages_of(
+    config: IWRKDConfig, companions: Companions, sentences: Sequence[Sequence[str]], given: Sequence[str | None]
+) -> list[str | None]:
+    """`given`, with the recogniser's answer for each None. The sentences count as one document."""
+    segmenter, asked = companions.segmenter, [place for place, code in enumerate(given) if code is None]
+    if not asked or not (segmenter or ("language" in config.heads and companions.dictionary.archive)):
+        return list(given)
+    recogniser = segmenter.recogniser if segmenter else companions.dictionary.recogniser
+    found = iter(recogniser.languages([" ".join(sentences[place]) for place in asked]))
+    return [code or next(found) for code in given]
+
+
+def is_known(config: IWRKDConfig, language: str | None) -> bool:
+    """Whether the model has trees of `language`, and tells it from others."""
+    return language != OTHER and language in config.inventories.get("language", ())
 
 
 def is_taught(head: Head, batch: ScoredBatch, row: int) -> bool:

@@ -7,15 +7,21 @@ import json
 import unicodedata
 import zipfile
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
-from functools import cache
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
+from ..segmentation.habits import Habits
+from ..segmentation.hashing import Table
+from ..segmentation.profiles import profile, words_of
+from ..segmentation.recognition import Recogniser
 from .feature_sets import FeatureSets
 from .lemma_lists import LemmaLists
 
 ANY_LANGUAGE = "*"
 """Entries that hold in every sentence: those of a model for one language."""
+
+_USUAL_COVERAGE = 0.9
 
 
 class Reading(NamedTuple):
@@ -35,7 +41,6 @@ class Dictionary:
     def __init__(self, archive: bytes = b"") -> None:
         self.archive = archive
         self._read: dict[str | None, Forms] = {}
-        self._spellings: dict[str, frozenset[str]] = {}
         self._lemmas: dict[str | None, set[tuple[str, str]]] = {}
         self._lists: dict[str | None, LemmaLists] = {}
         self._sets: dict[tuple[str | None, str, int], FeatureSets] = {}
@@ -44,17 +49,14 @@ class Dictionary:
         """The forms of `language`, and those that hold in any."""
         if language not in self._read:
             self._read[language] = _merged(self._stored(language), self._stored(ANY_LANGUAGE))
-            self._spellings.pop(language or "", None)
         return self._read[language]
 
-    def spellings_of(self, language: str) -> Container[str]:
-        """Those forms alone, which take a fraction of the memory: a sentence may only look like `language`."""
-        if language in self._read:
-            return self._read[language]
-        if (forms := self._spellings.get(language)) is None:
-            files = map(self._file, (language, ANY_LANGUAGE))
-            forms = self._spellings[language] = frozenset(entry[0] for stored in files for entry in stored["entries"])
-        return forms
+    @cached_property
+    def recogniser(self) -> Recogniser:
+        """For a model without a segmenter. It knows which forms a language has, but not how frequent they are."""
+        texts = {code: " ".join(entry[0] for entry in self._file(code)["entries"]) for code in self._languages()}
+        tables = {code: (Table.of_keys([words_of([text]).keys[0]]), *profile(text)[:2]) for code, text in texts.items()}
+        return Recogniser({code: Habits(Table(), *own, coverage=_USUAL_COVERAGE) for code, own in tables.items()})
 
     def lemmas_of(self, language: str | None) -> set[tuple[str, str]]:
         """The lemmas of those forms, in lower case, each with its tag."""

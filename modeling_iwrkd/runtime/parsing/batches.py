@@ -15,6 +15,7 @@ from ..base.errors import IWRKDError
 from ..base.languages import language_code
 from ..guidelines.keeping import conforming_morphology
 from ..heads.head import ScoredBatch, Scores
+from ..heads.language import is_known, languages_of
 from ..heads.registry import heads_of
 from ..inputs.companions import Companions
 from ..inputs.glosses import gloss_line
@@ -23,6 +24,8 @@ from ..inputs.request import Heads, Request, Tags, checked_requests
 from ..inputs.subwords import SubwordSplitter, Window
 from ..lexicons.lexicon import Lexicon
 from ..lexicons.lexicon_table import read_lexicon
+from ..segmentation.marks import spelled
+from ..segmentation.recognition import UNKNOWN
 from ..trees.tree import Tree
 from .glossed import blended, fill_from_glosses, gloss_weights
 
@@ -86,14 +89,23 @@ def start_parsing(
     requests = checked_requests(backend.config, sentences, given, listed)
     languages = language if isinstance(language, list) else [language] * len(requests)
     for request, name in zip(requests, languages, strict=True):
-        request.language = language_code(name)
+        request.language = name if name == UNKNOWN else language_code(name)
     return start_requests(backend, requests, batch_size=batch_size, mapper=mapper)
 
 
 def start_requests(
     backend: Backend, requests: Sequence[Request], *, batch_size: int | None = None, mapper: Mapper = map
 ) -> Callable[[], list[Tree]]:
-    """`start_parsing` for requests. If they all bring their vectors, the encoder does not run."""
+    """`start_parsing` for requests. If they all bring their vectors, the encoder does not run.
+
+    The model reads each word as it is spelled, without stress marks or vowel points, and the tree has it as it came.
+    """
+    written = [request.words for request in requests]
+    languages = languages_of(backend.config, backend.companions, written, [request.language for request in requests])
+    requests = [
+        replace(request, words=[spelled(word, code) for word in request.words], language=code)
+        for request, code in zip(requests, languages, strict=True)
+    ]
     filled = [index for index, request in enumerate(requests) if request.words]
     vectors = [table for index in filled if (table := requests[index].vectors) is not None]
     if has_vectors := len(vectors) == len(filled):
@@ -121,7 +133,9 @@ def start_requests(
 
     def trees() -> list[Tree]:
         found = dict(zip((filled[place] for places in batches for place in places), chain(*results), strict=True))
-        return [found.get(index) or Tree([], [], [], [], []) for index in range(len(requests))]
+        return [
+            replace(found[n], words=words) if words else Tree([], [], [], [], []) for n, words in enumerate(written)
+        ]
 
     return trees
 
@@ -149,6 +163,8 @@ def decoded(
     """The one decoder. Each of the model's heads, or each in `only`, writes its column into the batch's trees."""
     trees = [Tree(request.words, [tag or "_" for tag in request.upos], [], [], []) for request in requests]
     batch = ScoredBatch(requests, trees, dict(scores.named), scores.relations_for, backend.companions)
+    if "language" in backend.config.heads:
+        batch.languages = [r.language if is_known(backend.config, r.language) else None for r in requests]
     for head in heads_of(backend.config):
         if head.is_decoded and (only is None or head.name in only):
             head.decode(batch)

@@ -73,6 +73,8 @@ class Conventions:
             return False
         if word in self.leading or word in self.closing or _DOTTED.fullmatch(word) or is_caseless_initial(word):
             return True
+        if len(word) > 1 and word.isupper() and word.title() in self.leading and following.isupper():
+            return True
         if word in ("No", "no", "p"):
             return following[0].isdigit()
         return len(word) == 1 and word.isupper() and word != "I" and following[0].isupper()
@@ -107,12 +109,9 @@ def _in_devanagari(word: str) -> str:
     return word.translate(_SHORT_VOWELS).rstrip("्\u200c\u200d")
 
 
-def conventions_for(language: str | None, text: str, *, guessed: bool = False) -> Conventions:
-    """The conventions of a language code. Without one, English is known by its commonest words.
-
-    Text that was `guessed` to be Spanish or Portuguese may be Catalan or Occitan, so it keeps their elision.
-    """
-    resembles = "ca" if guessed and language in ("es", "pt") else language
+def conventions_for(language: str | None, text: str) -> Conventions:
+    """The conventions of a language code. Without one, English is known by its commonest words."""
+    resembles = language
     if language is None:
         words = text.count(" ") + 1
         known = (("en", _ENGLISH), ("nl", _DUTCH), ("fr", _FRENCH), ("it", _ROMANCE))

@@ -6,7 +6,7 @@ import re
 from enum import IntEnum
 
 from .conventions import Conventions, is_caseless_initial, may_be_indian_initial
-from .unicode import LETTER, STRAY, UNSPACED
+from .unicode import LETTER, STRAY, UNSPACED, simplified
 
 
 class Verdict(IntEnum):
@@ -56,6 +56,14 @@ _SPEECH_TAG = re.compile(
     | [\u3400-\u9fff]{{1,8}}[说說问問道喊叫]。 | (?:[^\s"“«]+\ ){{0,3}}{_SAID}(?:\ [^\s"“«:,]+){{0,2}}[.।۔።]""",
     re.X,
 )
+_ASIDE = re.compile(r"[(\[](?:sic|так)? ?$", re.I)
+_ITEM_NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,2})*|[IVX]{1,4}|[a-zA-Zа-я]")
+_SPACED_END = re.compile(r"[.!?|]+[^\w\s]*(?:\s|$)|。|[:፡]{2}|(?<=[\u0531-\u0587]):|(?<=[\u0386-\u03ce]);")
+
+
+def count_marks(text: str) -> int:
+    """How many marks may end a sentence of `text`."""
+    return len(_SPACED_END.findall(simplified(text)))
 
 
 def sentence_ends(
@@ -119,6 +127,10 @@ def _verdict(
     stop = mark[0].strip(".…") == ""
     if simple[place] in ",;:，、.!?。":
         return Verdict.UNLIKELY
+    if closed and not stop and _ASIDE.search(simple[max(start, mark.start() - 5) : mark.start()]):
+        return Verdict.NEVER
+    if mark[0] == "." and not closed and end < place and _is_item_number(simple, start, mark.start(), word):
+        return Verdict.NEVER
     if small and not stop and (closed or _DASH.match(simple, place)) and simple[place] not in "\"“«„'‘(":
         return Verdict.NEVER
     if closed and not small and (not stop or not text[place].isascii()) and _SPEECH_TAG.match(text, place):
@@ -134,8 +146,11 @@ def _verdict(
         return _run_on(simple, mark, word, place, conventions)
     first = _FIRST_WORD.match(simple, start)
     uncapitalised = small and first is not None and first[1].islower() and _is_small(first[1][0])
+    # Treebanks have few sentences in capitals, and many abbreviations.
+    shouted = word.isupper() and following is not None and following[1].isupper()
+    shouted = shouted and simple[max(start, mark.start() - 40) : place + 8].isupper() and len(word) > 1
     if not stop:
-        return Verdict.SURE if uncapitalised else Verdict.LIKELY
+        return Verdict.SURE if uncapitalised or shouted else Verdict.LIKELY
     if mark[0] != ".":
         return Verdict.UNLIKELY if small or "…" in mark[0] else Verdict.LIKELY
     if not closed and word:
@@ -146,13 +161,20 @@ def _verdict(
     if conventions.is_abbreviation(word, text[place]):
         return Verdict.LIKELY if word in conventions.closing and not small else Verdict.UNLIKELY
     if not small:
-        return Verdict.LIKELY
+        return Verdict.SURE if shouted and _is_whole_word(word.lower(), conventions) else Verdict.LIKELY
     # Unicode reads a full stop before a small letter as an abbreviation's. Not so where the writer uses no capitals.
     if uncapitalised and _is_whole_word(word, conventions):
         return Verdict.SURE if len(word) > 2 else Verdict.LIKELY
     if simple[place].isdigit():
         return Verdict.LIKELY if len(word) > 4 and word.isalpha() else Verdict.UNLIKELY
     return Verdict.LIKELY if conventions.language == "en" and simple[place].isalpha() else Verdict.UNLIKELY
+
+
+def _is_item_number(simple: str, start: int, stop: int, word: str) -> bool:
+    """Whether `word`, before the full stop at `stop`, is all that there is of its sentence or follows a colon."""
+    first = stop - len(word)
+    opens = not simple[max(start, first - 20) : first].strip() or simple[max(0, first - 3) : first + 1].endswith(": 1")
+    return opens and bool(_ITEM_NUMBER.fullmatch(word))
 
 
 def _run_on(simple: str, mark: re.Match[str], word: str, place: int, conventions: Conventions) -> Verdict:

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import unicodedata
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
 
-from .features import Paragraph
-from .hashing import Table
+from .clitics import enclitic_words
+from .features import WORD, Paragraph
+from .hashing import Characters, Table
 from .protocol import Token
 from .rules import Draft, grouped, token_spans
+from .unicode import ACUTE, without_acute
 
-ACUTE = "\u0301"
 LONGEST_ENDING = 5
 
 
@@ -41,7 +41,7 @@ class Habits:
     fused: dict[str, list[str]] = field(default_factory=dict)
     endings: dict[str, str] = field(default_factory=dict)
 
-    def sentences(self, text: str, rules: Draft, *, one_sentence: bool) -> list[list[Token]]:
+    def sentences(self, text: str, rules: Draft, language: str | None, *, one_sentence: bool) -> list[list[Token]]:
         """The sentences of the paragraph `text`, of which the rules made `rules`."""
         paragraph = Paragraph(rules)
         cuts, inner = set(rules.cuts), []
@@ -60,6 +60,9 @@ class Habits:
             for place in np.array(places)[several].tolist():
                 start, end = spans[place]
                 tokens[place] = Token(start, end, self._fused_words(text[start:end]))
+        for place, (start, end, words) in enumerate(tokens) if language in ("es", "it") else ():
+            if len(words) == 1 and (found_words := enclitic_words(words[0], language, self._knows)):
+                tokens[place] = Token(start, end, found_words)
         first: set[int] = set()
         for questions in () if one_sentence else paragraph.end_questions(starts, ends):
             first.update(questions.at[questions.answers(self.weights)].tolist())
@@ -71,6 +74,9 @@ class Habits:
             if (ending := self.endings.get(piece[-length:].lower())) is not None:
                 return piece[:-length] + (ending.upper() if piece.isupper() else ending)
         return without_acute(piece) if ACUTE in self.endings else piece
+
+    def _knows(self, word: str) -> bool:
+        return bool(self.vocabulary.get(Characters(word).keys(np.array([0]), np.array([len(word)]), WORD))[0])
 
     def _cut_words(self, tokens: list[Token], inner: list[int], starts: list[int]) -> None:
         offsets: dict[int, list[int]] = {}
@@ -91,7 +97,3 @@ class Habits:
 
 def fused_key(form: str) -> str:
     return form.lower().replace("’", "'")
-
-
-def without_acute(word: str) -> str:
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", word).replace(ACUTE, "")) or word

@@ -13,7 +13,7 @@ _DOTLESS_I = frozenset("tr az crh gag ota zza".split())
 _TYPOGRAPHIC = "[\xad\u200e\u200f\u061c\u2060\u202a-\u202e\u2066-\u2069]"  # soft hyphens, and marks of direction
 # Other languages spell with the same marks: Yiddish with points, Kashmiri with vowel signs, many with tones.
 _READING_AIDS = {
-    "(?<=[аеиоуыэюяёіїєъАЕИОУЫЭЮЯЁІЇЄЪ])[\u0300\u0301]": frozenset("ru uk be bg rue".split()),
+    "(?<=[аеиоуыэюяёіїєъАЕИОУЫЭЮЯЁІЇЄЪ])(?:\u0301|(?<![еиЕИ])\u0300)": frozenset("ru uk be bg rue".split()),
     "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7]": frozenset("he hbo arc".split()),
     "[\u064b-\u0652\u0670\u06d6-\u06dc\u06df-\u06e4]|\u0640(?=\u0640*[^\\W\\d\u0640])": ARABIC | {"fa", "ur", "ps"},
 }

@@ -1,105 +1,104 @@
-"""Which of a segmenter's languages a paragraph is in, if any: naive Bayes over words and their edges."""
+"""Which language each part of a document is in. The segmenter, the heads and the counts all go by this one answer."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 
 import numpy as np
 
 from .habits import Habits
-from .hashing import Characters, Table, shaped
-from .unicode import UNSPACED
+from .marks import unpointed
+from .profiles import Profiles, is_foreign, words_of
 
-_UNSPACED = re.compile(f"[{UNSPACED}]{{4}}")
-_SAMPLE = 3000
-_PROFILE_SIZE = 2000
-_SHORT = 3
-_RARE = 3e-4
-_LEAST_UNITS = 30_000  # or else a tiny treebank finds each of its words typical
-_HEAD_START = 4.0  # of the languages with a two-letter code, since French is met more often than Old French
-# A wrong language does more harm than none, so a guess must be typical of its language and ahead of the next.
-_LEAST_FIT, _LEAST_LEAD, _STRANGE_SHARE = 0.6, 3.5, 0.13
-_FOREIGN_FIT, _FOREIGN_UNITS = 0.5, 24
+UNKNOWN = "mis"
+"""ISO 639's code for a language without one: the answer for a text in none of the languages that were learned."""
 
+_SAMPLE, _BLOCK = 1000, 500
+# In log odds. French is met more often than Old French, and the languages with a two-letter code are the common ones.
+_COMMON_PRIOR, _RARE_PRIOR, _EXPECTED_PRIOR, _CHANGE = 0.0, -2.5, 4.0, 4.0
+_RARE_WORD, _MAIN_WORD, _TELLTALE, _OWN_SCRIPT = -0.05, 0.15, 3.0, -0.35
 
-def units(text: str) -> tuple[np.ndarray, np.ndarray]:
-    """Three keys for each word, for its whole, its start and its end; and the keys of the short uncapitalised words.
-
-    Without spaces, each character is a word.
-    """
-    keys, _, short = _placed_units(text)
-    return keys.ravel(), short
-
-
-def _placed_units(text: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The keys as [3, words], where each word starts, and the keys of the short words."""
-    characters = Characters(text)
-    letter = np.concatenate([[False], shaped(characters.shapes, "Aam"), [False]])
-    edges, alone = np.flatnonzero(letter[1:] != letter[:-1]), np.flatnonzero(shaped(characters.shapes, "Hhkt"))
-    starts, ends = np.concatenate([edges[::2], alone]), np.concatenate([edges[1::2], alone + 1])
-    stretches = ((starts, ends), (starts, np.minimum(starts + 2, ends)), (np.maximum(ends - 3, starts), ends))
-    keys = [characters.keys(*stretch, kind) for kind, stretch in enumerate(stretches)]
-    return np.array(keys), starts, keys[0][(ends - starts <= _SHORT) & (characters.shapes[starts] == ord("a"))]
-
-
-def profile(text: str) -> tuple[Table, float, float]:
-    """The `profile`, `fit` and `coverage` of a language with this text. The last two leave each word out in turn."""
-    every, short = units(text)
-    keys, counts = np.unique(every, return_counts=True)
-    kept = np.isin(keys, short)
-    coverage = np.isin(short, keys[counts > 1]).sum() / max(len(short), 1)
-    kept[np.argsort(-counts, kind="stable")[:_PROFILE_SIZE]] = True
-    keys, counts, rare = keys[kept], counts[kept], _RARE * max(len(every), _LEAST_UNITS)
-    fit = counts @ np.log1p((counts - 1) / rare) / max(len(every), 1)
-    values = np.ceil(16 * np.log1p((counts - 0.5) / rare)) / 16
-    return Table(keys, values.astype(np.float16)), float(fit), float(coverage)
-
-
-def is_foreign(text: str, habits: Habits) -> bool:
-    """Whether `text` is clearly not in the language of `habits`."""
-    keys, _ = units(text[:_SAMPLE])
-    return len(keys) >= _FOREIGN_UNITS and bool(habits.profile.get(keys).mean() < _FOREIGN_FIT * habits.fit)
+# Frequent words of much-written languages that have no trees here, and that their relatives lack. Model-labelled.
+_TELLTALES = """els amb és això aquest aquesta aquests molt molts també perquè seva meva avui ahir vaig
+    unha unhas coa máis tamén hoxe onte cando foron súa èra aquò totjorn pòt fòrça
+    това този тази тези като съм със във които който която което беше бяха ние вие днес ќе овој оваа многу денес
+    नहीं में हैं थे यह वह और को लिए रहा रही रहे गया छ छन् थियो पनि või kui ära väga täna egy hogy""".split()
+_SIGNS = (
+    re.compile("[\u05d0-\u05ea\uac00-\ud7a3]+|[\u3040-\u30ff\u4e00-\u9fff]{2}"),  # scripts that few languages share
+    re.compile(r"[ةى]\b|\b[وبف]?ال\w\w|\b(?:في|من|هذا|هو|لا)\b|[أإ]"),  # Arabic
+    re.compile("[\u0679-\u06a3\u06a5-\u06d5\u0750-\u077f]"),  # the letters that other languages add to its script
+)
 
 
 class Recogniser:
-    """All profiles in one sorted index."""
+    """Tells `languages` from one another and from any other, by the words of a text alone.
 
-    def __init__(self, languages: Mapping[str, Habits]) -> None:
-        self._languages = list(languages.items())
-        self._head_starts = np.array([_HEAD_START * (len(code) == 2) for code in languages])
-        profiles = [habits.profile for habits in languages.values()]
-        keys = np.concatenate([table.keys for table in profiles])
-        order = np.argsort(keys, kind="stable")
-        self._keys, self._values = keys[order], np.concatenate([table.values for table in profiles])[order]
-        self._owners = np.repeat(np.arange(len(profiles)), [len(table.keys) for table in profiles])[order]
+    Args:
+        expected: The language that a model was trained or adapted for. It holds unless a text is clearly in another.
+    """
 
-    def evidence(self, texts: Sequence[str]) -> np.ndarray:
-        """Shape: [texts, languages]."""
-        samples = [text[:_SAMPLE] for text in texts]
-        keys, starts, _ = _placed_units(" ".join(samples))
-        rows = np.searchsorted(np.cumsum([len(sample) + 1 for sample in samples]), starts, "right")
-        return self._scores(keys.ravel(), np.tile(rows, len(keys)), len(texts))
+    def __init__(self, languages: Mapping[str, Habits], expected: str | None = None) -> None:
+        self._languages, self._expected = languages, expected
+        self._profiles = Profiles(list(languages.values()))
+        self._codes = [*languages, "ar", UNKNOWN]
+        self._is_rare = np.array([len(code) > 2 and code != UNKNOWN for code in self._codes])
+        self._priors = np.where(self._is_rare, _RARE_PRIOR, _COMMON_PRIOR)
+        self._priors[-1] = _EXPECTED_PRIOR * (expected is not None)
+        self._telltales = words_of(_TELLTALES).keys[0]
 
-    def language(self, text: str) -> str | None:
-        keys, short = units(text[:_SAMPLE])
-        scores = self._scores(keys, np.zeros(len(keys), np.int64), 1)[0]
-        ranks = scores + self._head_starts
-        second, best = np.sort(np.append(ranks, 0))[-2:]
-        code, habits = self._languages[ranks.argmax()]
-        if best - second <= _LEAST_LEAD or scores[ranks.argmax()] <= _LEAST_FIT * habits.fit * len(keys):
-            return None
-        own_script = best > 2 * second and len(self._languages) > 1
-        if own_script or _UNSPACED.search(text, 0, _SAMPLE):  # short words there are strays from other languages
+    def languages(self, texts: Sequence[str]) -> list[str]:
+        """The language of each of `texts`, which are one document's sentences or paragraphs, in order.
+
+        Each change of language has a cost, and the document's main language an advantage on every word. So a short or
+        odd sentence goes with its neighbours.
+        """
+        if not texts:
+            return []
+        texts = [unpointed(text[:_SAMPLE]) for text in texts]
+        blocks = [self._evidence(texts[first : first + _BLOCK]) for first in range(0, len(texts), _BLOCK)]
+        evidence, sizes = (np.concatenate(column) for column in zip(*blocks, strict=True))
+        path = self._best_path(evidence)
+        if len(set(path)) > 1:
+            evidence[:, np.bincount(path, sizes).argmax()] += _MAIN_WORD * sizes
+            path = self._best_path(evidence)
+        found: list[str] = []
+        for column, run in groupby(zip(path, texts, strict=True), lambda pair: pair[0]):
+            own = [text for _, text in run]
+            found += [self._unless_expected(self._codes[column], " ".join(own[:_BLOCK]))] * len(own)
+        return found
+
+    def _evidence(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Log odds [texts, codes], and each text's number of words. Arabic has no trees, and is told by its letters."""
+        words = words_of(texts)
+        sizes = np.bincount(words.rows, minlength=len(texts))
+        signs = np.array([(0, 0, 0) if text.isascii() else [len(s.findall(text)) for s in _SIGNS] for text in texts]).T
+        unknown = _TELLTALE * np.bincount(words.rows, np.isin(words.keys[0], self._telltales), len(texts))
+        unknown = unknown + _OWN_SCRIPT * signs[0]
+        arabic = np.minimum(unknown, 0) + signs[1] - 3 * signs[2] - 0.15 * sizes - 0.01
+        evidence = np.column_stack([self._profiles.evidence(words, len(texts)), arabic, unknown])
+        return (evidence + _RARE_WORD * np.outer(sizes, self._is_rare)).astype(np.float32), sizes
+
+    def _best_path(self, evidence: np.ndarray) -> list[int]:
+        """Viterbi's algorithm."""
+        scores, leaders, stays = self._priors + evidence[0], [], []
+        for row in evidence[1:]:
+            leaders.append(int(scores.argmax()))
+            changed = scores[leaders[-1]] - _CHANGE + np.minimum(self._priors, 0)
+            stays.append(scores >= changed)
+            scores = np.maximum(scores, changed) + row
+        path = [len(scores) - 1 if scores[-1] >= scores.max() else int(scores.argmax())]
+        for leader, stayed in zip(reversed(leaders), reversed(stays), strict=True):
+            path.append(path[-1] if stayed[path[-1]] else leader)
+        return path[::-1]
+
+    def _unless_expected(self, code: str, text: str) -> str:
+        """A few trees give too thin a profile to outscore a relative's, so it is enough that they fit."""
+        if self._expected is None:
             return code
-        # A related language shares most endings and many words, but has function words of its own.
-        strange = np.count_nonzero(habits.profile.get(short) == 0)
-        return None if strange > (1 - habits.coverage + _STRANGE_SHARE) * len(short) else code
-
-    def _scores(self, keys: np.ndarray, rows: np.ndarray, texts: int) -> np.ndarray:
-        """`rows` has the text that each key is from. Shape: [texts, languages]."""
-        firsts = np.searchsorted(self._keys, keys)
-        counts = np.searchsorted(self._keys, keys, "right") - firsts
-        places = np.arange(counts.sum()) + np.repeat(firsts - np.cumsum(counts) + counts, counts)
-        cells = np.repeat(rows * len(self._languages), counts) + self._owners[places]
-        return np.bincount(cells, self._values[places], texts * len(self._languages)).reshape(texts, -1)
+        own = self._languages.get(self._expected)
+        if own is not None and not is_foreign(text, own):
+            return self._expected
+        # A parser that was trained on one treebank is often meant for other languages.
+        return self._expected if code == UNKNOWN and len(self._languages) > 1 else code

@@ -4,26 +4,25 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 from ..base.errors import IWRKDError
 from ..base.languages import language_code
 from .conventions import conventions_for
 from .ends import Verdict, sentence_ends
-from .protocol import Token
+from .layout import stretches
+from .marks import with_apostrophes, without_aids
+from .protocol import Segment, Token, language_of
 from .unicode import LETTER, Span, composed, simplified
-from .words import addresses, word_cuts
+from .words import addresses, sure_joints, word_cuts
 
 MAX_TEXT_WORDS = 200
 """A longer stretch of raw text with no sentence end is cut, at a punctuation mark where it has one."""
 
 SPACE = re.compile(r"[\s\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 """What parts tokens and belongs to none: white space, control characters, zero-width spaces and byte order marks."""
-
-_BREAK = r"(?:\r\n|\r(?!\n)|\n)"
-_PARAGRAPH_END = re.compile(rf"{_BREAK}(?:[^\S\r\n]|\ufeff)*{_BREAK}|\u2029")
 
 
 class Draft(NamedTuple):
@@ -51,21 +50,24 @@ class RuleSegmenter:
         language = language_code(language)
         if not isinstance(letters, str) or SPACE.search(letters):
             raise IWRKDError(f'letters must be a string of marks without spaces, such as "\'!", not {letters!r}')
+        spaced = SPACE.sub(" ", text)
+        spans = [(0, len(text))] if one_sentence else stretches(text)
         sentences: list[list[Token]] = []
-        start = 0
-        for gap in [*_PARAGRAPH_END.finditer(text), None]:
-            paragraph = SPACE.sub(" ", text[start : gap.start() if gap else None])
-            normal, offsets = composed(paragraph, start)
-            for tokens in self._sentences(normal, language, letters, one_sentence) if normal.strip() else ():
-                spans = ((offsets[low], offsets[high], words) for low, high, words in tokens)
-                moved = [
-                    Token(low, high, words if words[1:] else (text[low:high],))
-                    for low, high, words in spans
-                    if low < high
-                ]
-                sentences += _bounded(moved) if moved else ()
-            start = gap.end() if gap else start
-        return [[token for tokens in sentences for token in tokens]] if one_sentence and sentences else sentences
+        for start, end, code in self._passages(spaced, [s for s in spans if spaced[slice(*s)].strip()], language):
+            bare, kept = without_aids(spaced[start:end], code)
+            normal, places = composed(bare)
+            offsets = [start + kept[place] for place in places]
+            for tokens in self._sentences(normal, code, letters, one_sentence):
+                moved = [_as_written(token, normal, text, offsets) for token in tokens]
+                if moved := [token for token in moved if token.start < token.end]:
+                    sentences += (Segment(own, code) for own in _bounded(moved))
+        if one_sentence and sentences:
+            return [Segment(chain(*sentences), language_of(max(sentences, key=len)))]
+        return sentences
+
+    def _passages(self, text: str, spans: list[Span], language: str | None) -> list[tuple[int, int, str | None]]:
+        """The stretches to split, each with its language."""
+        return [(start, end, language) for start, end in spans]
 
     def _sentences(self, paragraph: str, language: str | None, letters: str, one_sentence: bool) -> list[list[Token]]:
         rules = draft(paragraph, language, letters)
@@ -73,10 +75,12 @@ class RuleSegmenter:
         return grouped(tokens, (rules.verdicts.get(token.start, Verdict.NEVER) >= Verdict.LIKELY for token in tokens))
 
 
-def draft(paragraph: str, language: str | None, letters: str = "", *, guessed: bool = False) -> Draft:
-    """The rules' decisions on a paragraph whose only white space is the plain space. `language` may be `guessed`."""
+def draft(paragraph: str, language: str | None, letters: str = "") -> Draft:
+    """The rules' decisions on a paragraph whose only white space is the plain space."""
     text, firm = _with_letters(paragraph, letters)
-    simple, conventions = simplified(text), conventions_for(language, text, guessed=guessed)
+    text = with_apostrophes(text, language)
+    simple, conventions = simplified(text), conventions_for(language, text)
+    firm.update(sure_joints(simple))
     cuts = word_cuts(text, simple, conventions) - firm
     verdicts, needed = sentence_ends(text, simple, conventions)
     cuts.update(*needed.values())
@@ -98,6 +102,17 @@ def grouped(tokens: list[Token], starts: Iterable[bool]) -> list[list[Token]]:
     """`tokens` as sentences, given for each whether it starts one."""
     edges = [0, *(place for place, start in enumerate(starts) if start and place), len(tokens)]
     return [tokens[first:last] for first, last in pairwise(edges)]
+
+
+def _as_written(token: Token, normal: str, text: str, offsets: Sequence[int]) -> Token:
+    """A token of `normal` as one of `text`, to which `offsets` lead. Its words keep their marks if they spell it."""
+    start, end, words = token
+    if len(words) == 1:
+        words = (text[offsets[start] : offsets[end]],)
+    elif "".join(words) == normal[start:end]:
+        edges = [offsets[edge] for edge in accumulate(map(len, words), initial=start)]
+        words = tuple(text[low:high] for low, high in pairwise(edges) if low < high)
+    return Token(offsets[start], offsets[end], words)
 
 
 def _with_letters(text: str, letters: str) -> tuple[str, set[int]]:

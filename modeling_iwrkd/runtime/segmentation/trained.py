@@ -5,11 +5,12 @@ from __future__ import annotations
 import io
 import json
 import os
+import re
 import zipfile
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 
 import numpy as np
 
@@ -17,15 +18,16 @@ from ..base.errors import CheckpointError
 from .habits import Habits
 from .hashing import Table
 from .protocol import Token
-from .recognition import Recogniser, is_foreign
+from .recognition import UNKNOWN, Recogniser
 from .rules import RuleSegmenter, draft
+from .unicode import Span
 
 SEGMENTER_FILE = "segmenter.npz"
 UNNAMED = "und"
 """The code of a language that was learned without one."""
 
 _FORMAT = 1
-_FACTS = ("fit", "coverage", "fused", "endings")
+_PLAIN_END = re.compile(r"(?<=[^\W\d_]{4})[.!?।] +(?=[^\W\d_a-zа-яà-ÿ])|。(?=\w)")
 # What a cut-off or overwritten archive raises, by where the damage lies.
 _DAMAGE = (OSError, ValueError, EOFError, KeyError, TypeError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
@@ -35,44 +37,37 @@ class TrainedSegmenter(RuleSegmenter):
 
     Attributes:
         languages: What was learned, by language code.
-        default: The language of text that comes without one. If None, each paragraph's language is recognised.
+        default: The language of text that comes without one, unless that is clearly in another.
     """
 
     def __init__(self, languages: Mapping[str, Habits], default: str | None = None) -> None:
         self.languages, self.default = dict(languages), default
 
-    def recognised(self, text: str) -> str | None:
-        """The one of `languages` that `text` is clearly in."""
-        return self._recogniser.language(text)
-
-    def evidence(self, texts: Sequence[str], codes: Sequence[str]) -> np.ndarray:
-        """How typical of each language the spelling of each text is, or 0 if it is unknown. Shape: [texts, codes]."""
-        columns = {code: column for column, code in enumerate(self.languages)}
-        return np.pad(self._recogniser.evidence(texts), ((0, 0), (0, 1)))[:, [columns.get(code, -1) for code in codes]]
-
     @cached_property
-    def _recogniser(self) -> Recogniser:
-        return Recogniser(self.languages)
+    def recogniser(self) -> Recogniser:
+        return Recogniser(self.languages, self.default)
+
+    def _passages(self, text: str, spans: list[Span], language: str | None) -> list[tuple[int, int, str | None]]:
+        """Without a language, a paragraph is divided where its language changes."""
+        if language is not None:
+            return super()._passages(text, spans, language)
+        pieces = [
+            (start, *piece)
+            for start, end in spans
+            for piece in pairwise([start, *(gap.end() for gap in _PLAIN_END.finditer(text, start, end)), end])
+        ]
+        codes = self.recogniser.languages([text[low:high] for _, low, high in pieces])
+        runs = (list(run) for _, run in groupby(zip(pieces, codes, strict=True), lambda pair: (pair[0][0], pair[1])))
+        return [(run[0][0][1], run[-1][0][2], run[0][1]) for run in runs]
 
     def _sentences(self, paragraph: str, language: str | None, letters: str, one_sentence: bool) -> list[list[Token]]:
-        code = self._chosen(paragraph, language)
-        if code is None:
-            return super()._sentences(paragraph, language, letters, one_sentence)
-        guessed = language is None and self.default is None
-        rules = draft(paragraph, None if code == UNNAMED else code, letters, guessed=guessed)
-        return self.languages[code].sentences(paragraph, rules, one_sentence=one_sentence)
-
-    def _chosen(self, paragraph: str, language: str | None) -> str | None:
-        if language in self.languages:
-            return language
-        if language is not None and self.default != UNNAMED:
-            return None
-        if self.default is None:
-            return self.recognised(paragraph)
-        # A parser that was trained on one treebank is often meant for other languages.
-        return (
-            None if len(self.languages) == 1 and is_foreign(paragraph, self.languages[self.default]) else self.default
-        )
+        named = None if language in (UNKNOWN, UNNAMED) else language
+        habits = self.languages.get(language or "")
+        if habits is None and named and self.default == UNNAMED:
+            habits, named = self.languages[UNNAMED], None
+        if habits is None:
+            return super()._sentences(paragraph, named, letters, one_sentence)
+        return habits.sentences(paragraph, draft(paragraph, named, letters), named, one_sentence=one_sentence)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> TrainedSegmenter:
@@ -105,12 +100,18 @@ class TrainedSegmenter(RuleSegmenter):
             "format": _FORMAT,
             "default": self.default,
             "sizes": [len(table.keys) for table in tables],
-            "languages": {code: {name: getattr(own, name) for name in _FACTS} for code, own in learned},
+            "languages": {code: _facts(own) for code, own in learned},
         }
         keys, values = (np.concatenate(column) for column in zip(*tables, strict=True))
         steps, index = np.diff(keys, prepend=np.uint32(0)), np.frombuffer(json.dumps(facts).encode(), np.uint8)
         with open(path, "wb") as file:
             np.savez_compressed(file, index=index, keys=_planes(steps, "<u4"), values=_planes(values, "<f2"))
+
+
+def _facts(habits: Habits) -> dict[str, object]:
+    """Forms are sorted, so that their order tells nothing of the text that they came from."""
+    fused, endings = (dict(sorted(table.items())) for table in (habits.fused, habits.endings))
+    return {"fit": habits.fit, "coverage": habits.coverage, "fused": fused, "endings": endings}
 
 
 def _planes(numbers: np.ndarray, dtype: str) -> np.ndarray:

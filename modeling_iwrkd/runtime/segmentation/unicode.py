@@ -29,6 +29,7 @@ LETTER = "\u01c0"
 """A letter without case, which stands in for characters that are to count as letters."""
 STRAY = "\u0300"
 """Stands in for a combining or invisible character that follows no letter."""
+ACUTE = "\u0301"
 
 _UNSPACED_SCRIPT = re.compile(f"[{UNSPACED}]")
 _PLAIN_WORD = re.compile(rf"\w+(?:(?:['’.·]|(?<=\d),(?=\d))\w+)*{STRAY}*|\S{STRAY}*")
@@ -61,17 +62,21 @@ def word_spans(text: str, language: str | None) -> list[Span]:
     return spans
 
 
-def composed(text: str, start: int) -> tuple[str, Sequence[int]]:
-    """`text` in NFC, and for each of its offsets the one in `text`, which itself begins at `start`."""
+def composed(text: str) -> tuple[str, Sequence[int]]:
+    """`text` in NFC, and for each of its offsets the one in `text`."""
     if unicodedata.is_normalized("NFC", text):
-        return text, range(start, start + len(text) + 1)
+        return text, range(len(text) + 1)
     joins = [unicodedata.category(character)[0] == "M" or "\u1161" <= character <= "\u11c2" for character in text]
     edges = [place for place, joined in enumerate(joins) if not (joined and place) or text[place - 1] == " "]
     pieces, offsets = [], []
     for low, high in pairwise([*edges, len(text)]):
         pieces.append(unicodedata.normalize("NFC", text[low:high]))
-        offsets += [start + low] + [start + high] * (len(pieces[-1]) - 1)
-    return "".join(pieces), [*offsets, start + len(text)]
+        offsets += [low] + [high] * (len(pieces[-1]) - 1)
+    return "".join(pieces), [*offsets, len(text)]
+
+
+def without_acute(word: str) -> str:
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", word).replace(ACUTE, "")) or word
 
 
 def dictionary_pairs(text: str) -> list[bool]:

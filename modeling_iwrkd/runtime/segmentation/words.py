@@ -6,7 +6,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from .clitics import arabic_cuts
 from .conventions import Conventions
+from .marks import ARABIC
 from .unicode import LETTER, STRAY, UNSPACED, Span, word_spans
 
 _HYPHEN_SPLITTING = frozenset({"en", "de"})
@@ -59,6 +61,17 @@ _INFLECTED_WITH_COLON = re.compile(r"(?<=[\d%]):(?=[a-zäö])")
 _APOSTROPHE = re.compile(r"(?<![\w'’.,!?])(?P<opening>['’‘‚])(?=\w)|(?<=[^\s'’])['’‘](?![\w'’])")
 _CLIPPED = re.compile(r"(?:[nstkmr]|ns|em|til|tis|twas|cause|\d0s)(?![\w'’])")
 _INVISIBLE_START = re.compile(rf"(?<!\S){STRAY}+(?=\S)")
+_GENDER_MARK = re.compile(
+    r"(?<=[^\W\d_]{2})(?:\*(?=[a-zäöüé])|[:_·](?=(?:in|innen\w*|e[mnrs]?|[mnrs])\b)|/-?(?=in(?:nen)?\b))"
+)
+_TSHEG = re.compile("(?<=[^ ])[\u0f0b\u0f0c]")
+
+
+def sure_joints(simple: str) -> Iterator[int]:
+    """Offsets that are inside a word in any language: around the star of "Fahrer*innen", and before a Tibetan tsheg."""
+    for mark in _GENDER_MARK.finditer(simple):
+        yield from range(mark.start(), mark.end() + 1)
+    yield from (mark.start() for mark in _TSHEG.finditer(simple))
 
 
 def addresses(simple: str) -> list[Span]:
@@ -93,6 +106,8 @@ def word_cuts(text: str, simple: str, conventions: Conventions) -> set[int]:
         for clitic in (_FRENCH_CLITIC if conventions.resembles == "fr" else _LIKELY_FRENCH_CLITIC).finditer(simple):
             if simple[max(0, clitic.start() - 6) : clitic.end()].lower() != "rendez-vous":
                 cuts.add(clitic.start())
+    if conventions.language in ARABIC:
+        cuts.update(arabic_cuts(text))
     return cuts
 
 

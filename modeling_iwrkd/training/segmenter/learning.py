@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from ...formats.conllu.sentence import Sentence
 from ...runtime.base.languages import language_code
-from ...runtime.segmentation.habits import ACUTE, LONGEST_ENDING, Habits, without_acute
+from ...runtime.segmentation.habits import LONGEST_ENDING, Habits
 from ...runtime.segmentation.hashing import Table
-from ...runtime.segmentation.recognition import profile
+from ...runtime.segmentation.profiles import profile
+from ...runtime.segmentation.recognition import UNKNOWN
 from ...runtime.segmentation.trained import UNNAMED, TrainedSegmenter
+from ...runtime.segmentation.unicode import ACUTE, without_acute
 from .clitics import Clitics
 from .fitting import Answered, Fold, end_answers, fitted_weights
 from .text import GoldText, gold_texts
@@ -43,16 +45,21 @@ def trained_segmenter(
     by_language: dict[str, list[_Treebank]] = defaultdict(list)
     for language, sentences in treebanks:
         sample = _sample(sentences, seed)
-        folds = gold_texts(sample, min(_FOLDS, 1 + len(sentences) // 20))
-        if text := " ".join(fold.text for fold in folds).strip():
-            by_language[language_code(language) or (start and start.recognised(text)) or UNNAMED].append(
-                _Treebank(sample, folds)
-            )
+        code = language_code(language) or _recognised(sample, start)
+        folds = gold_texts(sample, min(_FOLDS, 1 + len(sentences) // 20), code)
+        if any(fold.tokens for fold in folds):
+            by_language[code].append(_Treebank(sample, folds))
     if not by_language:
         return start
     known = start.languages if start else {}
     learned = {code: _habits(code, texts, known.get(code, Habits()), seed) for code, texts in by_language.items()}
     return TrainedSegmenter(known | learned, next(iter(learned)) if len(learned) == 1 else None)
+
+
+def _recognised(sentences: Sequence[Sentence], start: TrainedSegmenter | None) -> str:
+    codes = start.recogniser.languages([" ".join(sentence.words) for sentence in sentences]) if start else []
+    code = max(codes, key=Counter(codes).__getitem__, default=UNKNOWN)
+    return UNNAMED if code == UNKNOWN else code
 
 
 def _sample(sentences: Sequence[Sentence], seed: int) -> Sequence[Sentence]:

@@ -10,10 +10,10 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from ...formats.conllu.sentence import FORM, ID, MISC, Sentence
-from ...runtime.segmentation.habits import without_acute
+from ...runtime.segmentation.marks import spelled
 from ...runtime.segmentation.protocol import Token
 from ...runtime.segmentation.rules import SPACE
-from ...runtime.segmentation.unicode import UNSPACED
+from ...runtime.segmentation.unicode import UNSPACED, without_acute
 
 _UNSPACED = re.compile(f"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
 _CHINESE_OR_JAPANESE = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
@@ -42,7 +42,7 @@ class GoldText:
     paragraphs: set[int] = field(default_factory=set)
 
 
-def gold_texts(sentences: Sequence[Sentence], parts: int) -> list[GoldText]:
+def gold_texts(sentences: Sequence[Sentence], parts: int, language: str | None) -> list[GoldText]:
     """A treebank in `parts` consecutive parts, of which some may be empty.
 
     Where no token touches the next, the spacing was not recorded, and the usual one is assumed.
@@ -50,6 +50,7 @@ def gold_texts(sentences: Sequence[Sentence], parts: int) -> list[GoldText]:
     surfaces = [_surfaces(sentence) for sentence in sentences]
     if not any(token.glued for tokens in surfaces for token in tokens[:-1]):
         surfaces = [list(_usually_spaced(tokens)) for tokens in surfaces]
+    surfaces = [[_spelled(token, language) for token in tokens] for tokens in surfaces]
     opens = [any(line.startswith(("# newpar", "# newdoc")) for line in sentence.comments) for sentence in sentences]
     edges = [len(sentences) * part // parts for part in range(parts + 1)]
     return [_joined(surfaces[first:last], opens[first:last]) for first, last in pairwise(edges)]
@@ -98,6 +99,13 @@ def _surfaces(sentence: Sentence) -> list[_Surface]:
         spaced.append(_Surface(token.form, token.words, not text.startswith(" ")))
         text = text.lstrip(" ")
     return spaced if any(token.glued for token in spaced[:-1]) else tokens
+
+
+def _spelled(token: _Surface, language: str | None) -> _Surface:
+    form = spelled(token.form, language)
+    return (
+        token if form == token.form else _Surface(form, tuple(spelled(w, language) for w in token.words), token.glued)
+    )
 
 
 def _plain(text: str) -> str:
