@@ -44,9 +44,16 @@ def pytest_collection_finish():
 
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
+    cache = tmp_path_factory.mktemp("cache")
+    if "PYTEST_XDIST_WORKER" in os.environ and os.name == "posix":  # so that the workers export a bundled model once
+        (exports := tmp_path_factory.getbasetemp().parent / "onnx").mkdir(exist_ok=True)
+        (cache / "onnx").symlink_to(exports)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("IWRKD_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("IWRKD_CACHE", str(cache))
         patch.setenv("OMP_NUM_THREADS", "1")
+        patch.setattr(
+            os, "fsync", lambda _: None
+        )  # a smoke run waits for the disk 600 times, and no test cuts the power
         yield
 
 

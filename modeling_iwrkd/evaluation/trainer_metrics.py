@@ -10,7 +10,7 @@ from transformers.utils import find_labels
 
 from ..runtime.base.labels import IGNORED, UPOS
 from ..runtime.model.modeling_parser import IWRKDForDependencyParsing, ParserOutput
-from .attachment_scores import AttachmentScores
+from .attachment import attachment_scores
 
 
 def attachment_metrics(model: IWRKDForDependencyParsing) -> Callable[[EvalPrediction], dict[str, float]]:
@@ -40,10 +40,8 @@ def attachment_metrics(model: IWRKDForDependencyParsing) -> Callable[[EvalPredic
                 for row, known in enumerate(gold_heads != IGNORED)
             ]
 
-        metric = AttachmentScores(keep_in_memory=True)
-        scores = metric.compute(
-            predictions=rows(found["heads"], found["relation_ids"]),
-            references=rows(gold_heads, found["relation_labels"]),
+        scores = attachment_scores(
+            rows(gold_heads, found["relation_labels"]), rows(found["heads"], found["relation_ids"])
         )
         return {key: value for key, value in scores.items() if key not in ("words", "upos")}
 

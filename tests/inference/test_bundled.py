@@ -1,37 +1,64 @@
 """The bundled models are as good as their result files say."""
 
-import csv
+from functools import cache
 
+import pandas as pd
 import pytest
 from support import ROOT
+from udtools.udeval import UNIVERSAL_FEATURES
 
 from modeling_iwrkd import load_parser
 from modeling_iwrkd.formats.conllu.reader import read_conllu
 
 TEXT_CASES = ROOT / "tests" / "cases" / "text"
+TREEBANKS = ("en_ewt", "de_gsd", "es_gsd", "fi_tdt", "ja_gsd", "ko_kaist")
+_SAMPLE_WORDS = 700
 
 
-def sample_las(model, path, sentences):
-    """With its own tags, on evenly spaced sentences."""
-    whole = read_conllu(path)
-    gold = whole[:: len(whole) // sentences]
-    right = [
-        (row[6], row[7].partition(":")[0]) == (str(head), relation)
-        for sentence, tree in zip(gold, model.parse([sentence.words for sentence in gold]), strict=True)
-        for row, head, relation in zip(sentence.word_rows, tree.heads, tree.relations, strict=True)
-    ]
-    return 100 * sum(right) / len(right)
+@cache
+def sample(ud, treebank):
+    """Evenly spaced sentences of the test split."""
+    whole = read_conllu(next(ud.glob(f"*/{treebank}-ud-test.conllu*")))
+    return whole[:: sum(len(sentence.words) for sentence in whole) // _SAMPLE_WORDS]
 
 
-@pytest.mark.parametrize(
-    ("name", "treebank"),
-    [("iwrkd-en", "en_ewt"), ("iwrkd-multi", "en_ewt"), ("iwrkd-multi", "fi_tdt"), ("iwrkd-small", "en_ewt")],
-)
-def test_a_model_that_lost_five_points_would_be_noticed(bundled, ud, name, treebank):
-    with (ROOT / "model_cards" / "results" / f"{name}.csv").open(encoding="utf-8") as file:
-        (published,) = (float(row["own_las"]) for row in csv.DictReader(file) if row["treebank"] == treebank)
-    model = bundled if name == "iwrkd-multi" else load_parser(name)
-    assert sample_las(model, next(ud.glob(f"*/{treebank}-ud-test.conllu*")), 150) == pytest.approx(published, abs=2.5)
+def scores(model, gold):
+    """From gold words, with its own tags."""
+    right = []
+    for sentence, tree in zip(gold, model.parse([sentence.words for sentence in gold]), strict=True):
+        blank = ["_"] * len(tree.heads)
+        found = zip(tree.heads, tree.relations, tree.upos, tree.lemmas or blank, tree.features or blank, strict=True)
+        right += [
+            ((row[6], row[7].partition(":")[0]) == (str(head), relation), row[3] == tag, row[2] == lemma,
+             universal(row[5]) == universal(features))
+            for row, (head, relation, tag, lemma, features) in zip(sentence.word_rows, found, strict=True)
+        ]  # fmt: skip
+    return pd.DataFrame(right, columns=["las", "upos", "lemmas", "ufeats"]).mean() * 100
+
+
+def universal(features):
+    return {pair for pair in (features or "_").split("|") if pair.partition("=")[0] in UNIVERSAL_FEATURES}
+
+
+def published(name):
+    return pd.read_csv(ROOT / "model_cards" / "results" / f"{name}.csv", index_col="treebank")
+
+
+@pytest.mark.parametrize(("name", "raw_text"), [("iwrkd-multi", "raw-text"), ("iwrkd-small", "raw-text-small")])
+def test_every_column_is_as_good_as_published_in_six_languages(bundled, ud, name, raw_text):
+    words, raw = published(name), published(raw_text)
+    expected = pd.DataFrame({"las": words.own_las, "upos": words.own_upos})
+    expected = expected.join(raw[["lemmas", "ufeats"]].div(raw.words, axis=0) * 100)  # of the words that were found
+    model = load_parser(name, backend="onnx")
+    found = pd.DataFrame({treebank: scores(model, sample(ud, treebank)) for treebank in TREEBANKS}).T
+    lost = expected.loc[list(TREEBANKS)] - found
+    # A sample's standard error is up to 2 points in one language, and under 1 in their mean.
+    assert (lost < 6).all(axis=None) and (lost.mean() < 2).all(), lost.round(1)
+
+
+def test_the_english_model_is_as_good_as_published(bundled, ud):
+    found, expected = scores(load_parser("iwrkd-en"), sample(ud, "en_ewt")), published("iwrkd-en").loc["en_ewt"]
+    assert found.las > expected.own_las - 4 and found.upos > expected.own_upos - 2
 
 
 @pytest.mark.parametrize(

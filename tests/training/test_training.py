@@ -1,3 +1,6 @@
+import itertools
+import multiprocessing
+import os
 import random
 import re
 import signal
@@ -12,6 +15,7 @@ from support import ROOT, official_scores, run_process
 from toy import toy_rows, write_conllu
 
 from modeling_iwrkd import IWRKDConfig, load_parser
+from modeling_iwrkd.cli.main import main
 from modeling_iwrkd.training import trainer
 from modeling_iwrkd.training.corpus import read_trees
 from modeling_iwrkd.training.fitting import Fitting
@@ -134,20 +138,18 @@ def test_the_plateau_schedule_stops_when_dev_stalls_and_stays_stopped(toy, new_p
     torch.testing.assert_close(first.state_dict(), again.state_dict())
 
 
-KILLED_RUN = """
-import os, signal, sys, transformers
-from modeling_iwrkd.cli.main import run
-name, calls = sys.argv[1], int(sys.argv[2])
-original = getattr(transformers.Trainer, name)
-def dying(*arguments, **options):
-    global calls
-    calls -= 1
-    if not calls:
-        os.kill(os.getpid(), signal.SIGKILL)
-    return original(*arguments, **options)
-setattr(transformers.Trainer, name, dying)
-run(sys.argv[3:])
-"""
+def killed_run(method, calls, arguments, threads):
+    """Runs a command, and dies in so many calls of a method of `Trainer`."""
+    original, counted = getattr(transformers.Trainer, method), itertools.count(1)
+
+    def dying(*given, **options):
+        if next(counted) == calls:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return original(*given, **options)
+
+    torch.set_num_threads(threads)
+    setattr(transformers.Trainer, method, dying)
+    main([str(argument) for argument in arguments])
 
 
 @pytest.mark.slow
@@ -174,10 +176,15 @@ def test_a_killed_and_resumed_run_equals_an_unbroken_one(iwrkd, toy, tmp_path, r
         "--resume",
     ]
     broken = tmp_path / "broken"
-    threads = {"OMP_NUM_THREADS": str(torch.get_num_threads())}
+    processes = multiprocessing.get_context("forkserver")
+    processes.set_forkserver_preload(["modeling_iwrkd.training.run"])  # importing takes longer than these runs
     for kill in kills:
-        died = run_process([sys.executable, "-c", KILLED_RUN, *kill, *arguments, "--output", broken], env=threads)
-        assert died.returncode == -signal.SIGKILL, died.stderr
+        run = processes.Process(
+            target=killed_run, args=(*kill, [*arguments, "--output", broken], torch.get_num_threads())
+        )
+        run.start()
+        run.join()
+        assert run.exitcode == -signal.SIGKILL
         assert "training has not finished" in iwrkd("parse", toy.dev, "--model", broken).err
     resumed = iwrkd(*arguments, "--output", broken)
     assert "source parser: step" not in resumed.err
