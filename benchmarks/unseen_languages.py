@@ -13,6 +13,7 @@ from pathlib import Path
 
 from modeling_iwrkd import IWRKDForDependencyParsing as Parser
 from modeling_iwrkd.runtime.lexicons.lexicon import Entry, Lexicon, folded
+from modeling_iwrkd.training.adaptation.glossing import GLOSS_COLUMNS
 from modeling_iwrkd.training.adaptation.material import Material
 from modeling_iwrkd.training.adaptation.run import adapt_settings, encode
 from modeling_iwrkd.training.adaptation.stages import Adapter
@@ -74,10 +75,9 @@ def adapted(
 ) -> Parser:
     """What `adapt` makes of the words of `text`, a list and trees, without its reading and writing of files."""
     parser = twin(model)
-    plain = [
-        {"words": row["words"], "upos": [None] * len(row["words"]), "word_vectors": row["word_vectors"]} for row in text
-    ]
-    arcs = [{key: row[key] for key in ("words", "upos", "heads", "relations", "word_vectors")} for row in trees]
+    read = ("words", "word_vectors", *GLOSS_COLUMNS)
+    plain = [{key: row[key] for key in read if key in row} | {"upos": [None] * len(row["words"])} for row in text]
+    arcs = [{key: row[key] for key in (*read, "upos", "heads", "relations") if key in row} for row in trees]
     parser.add_relations(relations_in([Corpus(arcs, {})]))
     chosen = adapt_settings(parser.config.provenance, settings or {}, has_gold=bool(trees), has_sources=False)
     adapter = Adapter(parser, Material(plain, arcs, lexicon or Lexicon()), chosen, seed)

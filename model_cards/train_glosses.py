@@ -29,7 +29,7 @@ from modeling_iwrkd.training.trainer import Stage, run_stage
 from modeling_iwrkd.training.vector_cache import VectorCache
 
 METALANGUAGES = {"en_ewt:train": 82, "fr_gsd:dev": 6, "es_gsd:dev": 5, "pt_bosque:dev": 3, "ru_gsd:dev": 4}
-SIZE, STEPS, LEARNING_RATE, REAL_SHARE = 256, 4000, 2e-3, 0.3
+SIZE, STEPS, LEARNING_RATE, REAL_SHARE = 256, 2400, 2e-3, 0.3
 REAL_SENTENCES, MADE_SENTENCES = 900, 30_000
 
 

@@ -215,6 +215,8 @@ class IWRKDForDependencyParsing(ParserMethods, EncoderModel):
 
     def _finish_loading(self, name: Any, options: dict[str, Any]) -> None:
         super()._finish_loading(name, options)
+        if self.config.gloss_size:  # most batches have no glosses, and DDP refuses weights that get no gradient
+            self.network.get_submodule("glosses").requires_grad_(False)
         self.companions = Companions.load(self.config.companions, self.stored_file, name=str(name))
 
     def _prepare_saving(self, folder: Path, state: dict[str, Tensor]) -> dict[str, Tensor]:

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -34,6 +35,7 @@ from ..segmenter.learning import trained_segmenter
 from ..settings import TABLE, Settings, settings_for
 from ..trainer import has_accelerator, process_state, training_precision
 from ..vector_cache import VectorCache
+from .glossing import by_forms, usual_glosses, with_listed_glosses
 from .held_out import HeldOut
 from .material import Material, read_gold, read_text, read_word_list
 from .sources import source_sample
@@ -78,6 +80,7 @@ def adapt(
     letters: str = "",
     licence: str | None = None,
     example: str | None = None,
+    glosses: bool = True,
 ) -> Adaptation:
     """Adapts a parser to one language, from any of `target`, `lexicon` and `gold`, and writes it to a new folder.
 
@@ -93,6 +96,7 @@ def adapt(
         lexicon: A word list or a dictionary, or several, of which the later count. The adapted model carries them.
         licence: Of the adapted model, for its card, such as `cc-by-sa-4.0`.
         example: A sentence for the card. The model holds no other.
+        glosses: Whether to read the glosses in the text, the trees and the lexicon.
     """
     if output is None or (target is None and gold is None and not lexicon):
         raise IWRKDError("adapt needs a folder to write (--output), and any of --target, --lexicon and --gold")
@@ -129,7 +133,7 @@ def adapt(
         sources = [c if set(relations_in([c])) <= set(config.relations) else c.without_subtypes() for c in sources]
         new_relations = parser.add_relations(relations_in([*sources, *([trees] if trees else [])]))
         adapter = Adapter(parser, material, chosen, seed, sources)
-        encode(adapter)
+        encode(adapter, glosses=glosses)
         held_out = adapter.run()
 
         parsed = [vars(tree) for tree in parse_rows(parser, material.text[:500])]
@@ -175,20 +179,32 @@ def adapt_settings(
     return chosen
 
 
-def encode(adapter: Adapter) -> None:
-    """Gives the adapter's rows their word vectors. Of a long text it keeps a sample, and none that has a tree."""
+def encode(adapter: Adapter, *, glosses: bool = True) -> None:
+    """Gives the adapter's rows their word vectors. Of a long text it keeps a sample, and none that has a tree.
+
+    With `glosses`, the rows' commonest gloss of each form joins the word list, and that glosses the other words.
+    """
     material, settings = adapter.material, adapter.settings
     in_int8 = settings.int8_vectors and has_onnx() and not has_accelerator()
     precision = torch.int8 if in_int8 else training_precision(settings)
     cache = VectorCache(adapter.parser, precision=precision, state=process_state())
     material.all_words = [row["words"] for row in material.text]
+    glosses = glosses and bool(adapter.parser.config.gloss_size)
+    if glosses:
+        known = adapter.parser.companions.lexicon | material.lexicon
+        material.lexicon = Lexicon(usual_glosses([*material.text, *material.trees], known) | material.lexicon)
+    prepared = partial(with_listed_glosses, lexicon=adapter.parser.companions.lexicon | material.lexicon)
     if (words := sum(map(len, material.all_words))) > _MOST_TEXT_WORDS:
         logger.info(
             "the whole text gives statistics of its forms; the model trains on about %d words", _MOST_TEXT_WORDS
         )
         material.text = random.Random(0).sample(material.text, len(material.text) * _MOST_TEXT_WORDS // words)
     annotated = {tuple(row["words"]) for row in material.trees}
-    text = Corpus(material.text, {"name": "the text"}).encoded(cache).rows
+    text, material.trees = (
+        cache.with_gloss_vectors(
+            Corpus(list(map(prepared if glosses else by_forms, rows)), {"name": name}).encoded(cache).rows
+        )
+        for name, rows in (("the text", material.text), ("the trees", material.trees))
+    )
     material.text = [row for row in text if tuple(row["words"]) not in annotated]
-    material.trees = Corpus(material.trees, {"name": "the trees"}).encoded(cache).rows
     adapter.sources = [corpus.encoded(cache) for corpus in adapter.sources]

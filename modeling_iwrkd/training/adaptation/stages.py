@@ -28,6 +28,7 @@ from ..reordering.student import next_lesson
 from ..sampling import Pool, Row
 from ..settings import Settings
 from ..trainer import Stage, run_stage
+from .glossing import SomeGlosses, by_forms
 from .growth import add_columns, add_spelling
 from .held_out import HeldOut, held_out_scores
 from .material import ADVISED_TREES, Material
@@ -102,20 +103,21 @@ class Adapter:
         return report
 
     def _has_tags(self) -> bool:
-        return self.parser.companions.lexicon.has_tags or any(tag for row in self.material.text for tag in row["upos"])
+        text = self.material.text
+        return self.parser.companions.lexicon.has_tags or any("glosses" in row or any(row["upos"]) for row in text)
 
     def _strength(self) -> float:
         """How much of the change is kept, from 0 to 1. The better the parser is already, the more it has to lose."""
         parser, material = self.parser, self.material
         if material.trees:
-            error = 1 - held_out_scores(parser, material.trees[:200])["las"] / 100
+            error = 1 - held_out_scores(parser, list(map(by_forms, material.trees[:200])))["las"] / 100
             return float(np.clip(max(2.5 * (error - 0.1), _words(material.trees) / 4000), 0.25, 1))
         if not material.text:
             return 1.0
         if not parser.config.context_size:  # such a model's confidences do not tell an unknown language
             known = {record["language"] for record in parser.config.provenance.get("sources", [])}
             return float(material.language is None or material.language not in known)
-        trees = parse_rows(parser, material.text[:300])
+        trees = parse_rows(parser, list(map(by_forms, material.text[:300])))
         return float(np.clip((0.7 - fmean(odds for tree in trees for odds in tree.confidences)) / 0.2, 0, 1))
 
     def _learn_trees(self, trees: Sequence[Row]) -> None:
@@ -157,7 +159,7 @@ class Adapter:
 
     def _pool(self, rows: Sequence[Row], trees: Sequence[Row], weight: float = 1.0) -> Pool:
         hints = [FairHints(self.parser.companions, trees)] if self.parser.config.context_size else []
-        return Pool(rows, weight, hints)
+        return Pool(rows, weight, [*hints, SomeGlosses([*self.material.text, *self.material.trees])])
 
     def _train(self, name: str, pools: Sequence[Pool], steps: int) -> None:
         self._stages += 1

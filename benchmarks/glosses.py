@@ -1,0 +1,91 @@
+"""LAS from glosses in three languages that the encoder never saw, by what the user has.
+
+The input is gold words. The pool is a language's `study` file in glossed/ of IWRKD_DATA, and its `score` file is
+scored. `features` counts the features that labels gave where the treebank's word has that feature, and
+`features_right` those with its value. With `--tuning`, the pool's last third is scored, and nothing is written.
+
+Writes `model_cards/results/glosses.csv`, and goes on from what that file has.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import torch
+from languages import SUFFIXES, add_result, measured, read_results
+from unseen_languages import adapted, random_trees
+
+from modeling_iwrkd import IWRKDForDependencyParsing as Parser
+from modeling_iwrkd import Tree, load_parser
+from modeling_iwrkd.training.adaptation.glossing import by_forms
+from modeling_iwrkd.training.corpus import gloss_cells, read_trees
+from modeling_iwrkd.training.prediction import parse_rows, untagged
+from modeling_iwrkd.training.sampling import Row
+from modeling_iwrkd.training.vector_cache import VectorCache
+
+CODES = ("ctn", "ruc", "yo")
+
+
+def glossed_rows(model: Parser, code: str, split: str) -> list[Row]:
+    path = next(Path(os.environ["IWRKD_DATA"], "glossed").glob(f"*/{code}_*-{split}.conllu*"))
+    corpus, cache = read_trees(path, wanted=[], morphology=True), VectorCache(model, precision=torch.int8)
+    pairs = zip(corpus.encoded(cache).rows, corpus.sentences, strict=True)
+    return cache.with_gloss_vectors([row | gloss_cells(sentence) for row, sentence in pairs])
+
+
+def runs(model: Parser, pool: Sequence[Row], test: Sequence[Row]) -> dict[str, Callable[[], list[Tree]]]:
+    """Each run with glosses, and then its control without them."""
+    plain_pool, plain_test = list(map(by_forms, pool)), list(map(by_forms, test))
+    words = [{"words": row["words"], "upos": [None] * len(row["words"])} for row in test]
+
+    def on_new_text(parser: Parser) -> list[Tree]:
+        """Whatever glosses the model finds for these words, it finds by itself."""
+        return parse_rows(parser, [row | {"glosses": None} for row in words])
+
+    return {
+        "glosses": lambda: parse_rows(model, untagged(test)),
+        "forms": lambda: parse_rows(model, untagged(plain_test)),
+        "glosses and tags": lambda: parse_rows(model, test),
+        "forms and tags": lambda: parse_rows(model, plain_test),
+        "glosses and trees": lambda: parse_rows(adapted(model, pool, None, random_trees(pool, 600)), untagged(test)),
+        "forms and trees": lambda: parse_rows(
+            adapted(model, plain_pool, None, random_trees(plain_pool, 600)), untagged(plain_test)
+        ),
+        "glossed pool": lambda: on_new_text(adapted(model, pool)),
+        "unglossed pool": lambda: parse_rows(adapted(model, plain_pool), untagged(plain_test)),
+    }
+
+
+def feature_counts(gold: Sequence[Row], trees: Sequence[Tree]) -> dict[str, int]:
+    marks = []
+    for row, tree in zip(gold, trees, strict=True):
+        for cells in zip(row["features"], tree.features or (), strict=False):
+            wanted, own = (dict(pair.split("=") for pair in (cell or "").split("|") if "=" in pair) for cell in cells)
+            marks += [own[name] == wanted[name] for name in own.keys() & wanted.keys()]
+    return {"features": len(marks), "features_right": sum(marks)}
+
+
+def main(name: str, *, tuning: bool, only: Sequence[str]) -> None:
+    model, results = load_parser(name), f"glosses{SUFFIXES.get(name, '')}.csv"
+    done = set() if tuning else {(row["language"], row["given"]) for row in read_results(results)}
+    for code in CODES:
+        pool = glossed_rows(model, code, "dev")
+        cut = 2 * len(pool) // 3
+        pool, test = (pool[:cut], pool[cut:]) if tuning else (pool, glossed_rows(model, code, "test"))
+        for given, run in runs(model, pool, test).items():
+            if (code, given) not in done and (not only or given in only):
+                trees = run()
+                row = {"language": code, "given": given} | measured(test, trees) | feature_counts(test, trees)
+                print(row, flush=True) if tuning else add_result(results, row)
+
+
+if __name__ == "__main__":
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("runs", nargs="*", help="such as glosses (default: all)")
+    arguments.add_argument("--model", default="iwrkd-multi")
+    arguments.add_argument("--tuning", action="store_true")
+    options = arguments.parse_args()
+    main(options.model, tuning=options.tuning, only=options.runs)
