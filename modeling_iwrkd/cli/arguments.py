@@ -16,7 +16,7 @@ _TREEBANK = (
     "T is a file, a folder or a treebank's name such as en_ewt. T:dev names a split, T:dev[:100] a part of it. "
     "en_ewt@2.14 names a UD release."
 )
-_FORMATS = ("auto", "conllu", "tokens", "lines", "text", "elan", "flex", "toolbox", "cldf")
+_FORMATS = ("auto", "conllu", "tokens", "lines", "text", "elan", "flex", "toolbox", "cldf", "table")
 _STUDIES = ("cross-lingual", "positional-encoding", "glue-permutation")
 
 
@@ -203,7 +203,9 @@ def _add_text_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_tier(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--tier", metavar="NAME", help="the ELAN tier, or the FLEx writing system, that has the text")
+    parser.add_argument(
+        "--tier", metavar="NAME", help="ELAN's tier, FLEx's writing system or Toolbox's marker with the text"
+    )
 
 
 def _add_letters(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import logging
 import os
-import re
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
@@ -18,8 +17,8 @@ from tqdm import tqdm
 
 from ..formats.conllu.drafts import in_context
 from ..formats.conllu.finished import overruled, with_finished
+from ..formats.conllu.origins import for_reading
 from ..formats.conllu.reader import read_conllu
-from ..formats.conllu.record import KEY
 from ..formats.conllu.sentence import Sentence, with_same_columns
 from ..formats.inputs import opened_input, read_input
 from ..formats.outputs import is_among, is_replaceable, is_stream, names_a_folder, opened_output
@@ -41,7 +40,6 @@ from .arguments import command_line, input_options
 
 _FLAGS = ("retag", "keep_heads", "confidence", "fill", "glosses")
 _DECIDING = (*_FLAGS, "format", "language", "tier", "segmenter", "letters", "text_column", "language_column")
-_RECORD_LINE = re.compile(rf"^(?:(# checked.*\n)|(?=# {KEY} = .*/)())?(?:# {KEY}.*\n)+".encode(), re.MULTILINE)
 
 Writer = Callable[[Iterable[Sentence], BinaryIO], None]
 
@@ -81,7 +79,7 @@ def parse(options: Namespace) -> None:
 
         def pieces(sentences: Iterable[Sentence], output: BinaryIO) -> Iterator[bytes]:
             for piece, words in engine.parsed(with_same_columns(in_own_documents(sentences))):
-                yield _for_reading(piece) if is_stream(options.output) and output.isatty() else piece
+                yield for_reading(piece.decode()).encode() if is_stream(options.output) and output.isatty() else piece
                 bar.update(words)
 
         def write(sentences: Iterable[Sentence], output: BinaryIO) -> None:
@@ -113,11 +111,6 @@ def _with_done(text: list[Sentence], done: list[Sentence], options: Namespace, i
             cause = f"{options.done} has another tree than this one, which would be lost"
             raise sentence.error(1, f"{cause}; name another output, or give --force")
     return chain.from_iterable(placed)
-
-
-def _for_reading(conllu: bytes) -> bytes:
-    """On a terminal a short comment stands for the record. It keeps a copy from passing for a person's work."""
-    return _RECORD_LINE.sub(lambda found: found[1] or b"# checked = no\n" * (found[2] is not None), conllu)
 
 
 def _write_folder(

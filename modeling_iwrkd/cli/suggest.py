@@ -14,6 +14,7 @@ from ..formats.conllu.origins import is_checked
 from ..formats.conllu.sentence import Sentence, with_same_columns
 from ..formats.inputs import InputOptions, read_input
 from ..formats.outputs import opened_output
+from ..formats.word_lists import word_list_bytes
 from ..inference.chunks import ParseOptions
 from ..inference.folders import streamed_files
 from ..inference.loading import load_parser
@@ -21,17 +22,16 @@ from ..inference.suggestions import forms_to_tag, sentences_to_correct
 from ..runtime.base.errors import InputError
 from ..runtime.base.languages import language_code
 from ..runtime.lexicons.lexicon_table import read_lexicon
-from ..runtime.lexicons.word_list_writer import word_list_bytes
 from .arguments import input_options
 
 
 def suggest(options: Namespace) -> None:
     inputs = [options.text, options.done, options.lexicon, options.tag_map]
     with opened_output(options.output, force=options.force, inputs=inputs) as output:
-        text = _sentences(options.text, input_options(options), output=options.output)
+        text = read_sentences(options.text, input_options(options), output=options.output)
         if not text:
             raise InputError(options.text, None, "has no sentences")
-        listed = _sentences(options.done, InputOptions("conllu")) if options.done else []
+        listed = read_sentences(options.done, InputOptions("conllu")) if options.done else []
         done = [persons_work(sentence) or without_guesses(sentence) for sentence in listed]
         lexicon = read_lexicon(options.lexicon, tag_map=options.tag_map) if options.lexicon else None
         language = language_code(options.language)
@@ -46,7 +46,7 @@ def suggest(options: Namespace) -> None:
             output.write("".join(draft.to_conllu() for draft in with_same_columns(drafts)).encode())
 
 
-def _sentences(place: str, reading: InputOptions, *, output: str | None = None) -> list[Sentence]:
+def read_sentences(place: str, reading: InputOptions, *, output: str | None = None) -> list[Sentence]:
     """Of a file or folder, with the `sent_id`s that `parse` gives them, or of a treebank by its name."""
     if place != "-" and not os.path.exists(place):
         return read_split(place, wanted=("train", "dev")).sentences

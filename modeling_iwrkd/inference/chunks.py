@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..formats.conllu.drafts import Draft
-from ..formats.conllu.sentence import Sentence
+from ..formats.conllu.glosses import glosses_of, stems_of
+from ..formats.conllu.sentence import MISC, Sentence
 from ..formats.conllu.unaided import bare, is_aided, with_unaided
 from ..runtime.inputs.request import needs_tags
 from ..runtime.lexicons.lexicon import Lexicon
@@ -16,6 +17,8 @@ from ..runtime.trees.tree import Tree
 
 _CHUNK_WORDS = 10_000
 _OPENING_SENTENCES = 16
+
+Cells = list[str | None]
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,8 @@ def start_chunk(
         relations=[_unspaced(relations) for _, relations in arcs],
         lemmas=[sentence.lemmas() for sentence in given],
         features=[_unspaced(draft.kept_features()) for draft in drafts],
-        glosses=[sentence.glosses() for sentence in given] if options.glosses else None,
+        glosses=_from_misc(given, "Gloss=", glosses_of),
+        stems=_from_misc(given, "MSeg=", stems_of),
         reads_glosses=options.glosses,
         lexicon=options.lexicon,
         language=[sentence.language or options.language for sentence in given],
@@ -105,7 +109,12 @@ def start_chunk(
     return finish
 
 
-def _unspaced(cells: list[str | None]) -> list[str | None]:
+def _from_misc(sentences: list[Sentence], sign: str, read: Callable[[Sentence], Cells]) -> list[Cells] | None:
+    """What `read` finds in each sentence, or None if no MISC has the `sign` of it, which is quicker to see."""
+    return list(map(read, sentences)) if any(sign in row[MISC] for s in sentences for row in s.rows) else None
+
+
+def _unspaced(cells: Cells) -> Cells:
     """The model takes no space in these columns. A given cell is written as it came all the same."""
     return [cell and cell.replace(" ", "_") for cell in cells]
 

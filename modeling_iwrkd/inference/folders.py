@@ -23,9 +23,23 @@ from .digests import file_digest
 from .ranks import Rank
 
 _RECORD = ".iwrkd-parse.json"
-_TEXT_SUFFIXES = (".txt", ".text", ".conllu", ".conll", ".conllx", ".conllup", ".eaf", ".flextext")
-_COMPANION = re.compile(r".*\.(?:pfsx|eaf\.00[1-9]|wav|mp3|flac|ogg|m4a|mp4|mpe?g|mov)", re.IGNORECASE)
-"""What lies beside a transcription: ELAN's settings and backups, and the recordings."""
+_TEXT_SUFFIXES = (
+    ".txt",
+    ".text",
+    ".conllu",
+    ".conll",
+    ".conllx",
+    ".conllup",
+    ".eaf",
+    ".flextext",
+    ".sfm",
+    ".tbt",
+    ".csv",
+)
+_COMPANION = re.compile(
+    r".*\.(?:pfsx|typ|lng|prj|lift-ranges|eaf\.00[1-9]|wav|mp3|flac|ogg|m4a|mp4|mpe?g|mov)", re.IGNORECASE
+)
+"""What lies beside a transcription: the settings and backups of ELAN, Toolbox and FLEx, and the recordings."""
 _STALE = 0
 """The time stamp of an output whose input has been replaced."""
 
@@ -73,7 +87,7 @@ def files_in(folder: str | os.PathLike[str], *, without: Path | None = None) -> 
         seen |= set(below)
         found += [Path(place, name) for name in names if not name.startswith(".")]
     if companions := {path for path in found if _COMPANION.fullmatch(path.name)}:
-        logger.info("%s: passing over %d recording(s) and ELAN's own files", folder, len(companions))
+        logger.info("%s: passing over %d recording(s) and files of settings", folder, len(companions))
         found = [path for path in found if path not in companions]
     if not found:
         raise InputError(str(folder), None, "has no files to parse")

@@ -13,6 +13,7 @@ from typing import Any
 from ..data.morphology import morphology_cells
 from ..data.treebanks import Split, read_split
 from ..formats.conllu.drafts import in_context, persons_work, without_guesses
+from ..formats.conllu.glosses import glosses_of, stems_of
 from ..formats.conllu.sentence import Sentence
 from ..formats.inputs import InputOptions
 from ..runtime.base.errors import InputError
@@ -22,6 +23,8 @@ from .sampling import Row, Transform
 from .vector_cache import VectorCache
 
 Selection = str | os.PathLike[str]
+
+_UNDIGESTED = ("lemmas", "features", "glosses", "stems")
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +45,7 @@ class Corpus:
 
     def digest(self) -> str:
         """Of the words, tags and arcs."""
-        rows = [{key: cells for key, cells in row.items() if key not in ("lemmas", "features")} for row in self.rows]
+        rows = [{key: cells for key, cells in row.items() if key not in _UNDIGESTED} for row in self.rows]
         return hashlib.sha256(json.dumps(rows).encode()).hexdigest()
 
     def encoded(self, cache: VectorCache | None) -> Corpus:
@@ -89,7 +92,9 @@ def _without_drafts(split: Split, selection: Selection, *, partial: bool) -> Spl
     return Split(theirs, split.record | {"sentences": len(theirs)})
 
 
-def read_target(selection: Selection, *, can_tag: bool, options: InputOptions | None = None) -> Corpus:
+def read_target(
+    selection: Selection, *, can_tag: bool, options: InputOptions | None = None, glosses: bool = False
+) -> Corpus:
     """Words and tags of the target language. HEAD and DEPREL are never read, and a test split only when named.
 
     Of a draft, the tags that a model guessed are left out, unless the model to be trained cannot tag.
@@ -100,7 +105,12 @@ def read_target(selection: Selection, *, can_tag: bool, options: InputOptions | 
         _check_tagged(split)
     record = split.record | {"language": language_code(options.language) or split.record["language"]}
     sentences = map(without_guesses, in_context(split.sentences)) if can_tag else split.sentences
-    return Corpus([sentence.text_row() for sentence in sentences], record)
+    return Corpus([sentence.text_row() | (gloss_cells(sentence) if glosses else {}) for sentence in sentences], record)
+
+
+def gloss_cells(sentence: Sentence) -> Row:
+    """The `glosses` and `stems` of a sentence's row, or nothing if it has no gloss."""
+    return {"glosses": found, "stems": stems_of(sentence)} if any(found := glosses_of(sentence)) else {}
 
 
 def read_target_trees(selection: Selection) -> Corpus:

@@ -37,6 +37,7 @@ def test_a_sentence_of_1000_words_parses_among_short_ones_in_4_gb(request, model
 
 @posix_only
 @pytest.mark.parametrize("format", ["auto", "conllu", "tokens", "text"])
+@pytest.mark.slow
 def test_a_line_of_100_mb_is_refused_without_being_held(tmp_path, format):
     path = tmp_path / "bomb.gz"
     path.write_bytes(gzip.compress(b"\n") + gzip.compress(b"a" * 10**6) * 100)
@@ -80,7 +81,8 @@ def test_the_output_may_be_the_input(iwrkd, trained, toy, tmp_path):
 def test_a_fault_late_in_the_input_leaves_the_output_as_it_was(iwrkd, trained, tmp_path):
     (tmp_path / "in.conllu").write_text(as_conllu(toy_rows(3000)) + "1\tbroken\n")
     (tmp_path / "out.conllu").write_text("earlier work")
-    assert iwrkd("parse", tmp_path / "in.conllu", "--model", trained, "--output", tmp_path / "out.conllu").status == 1
+    done = iwrkd("parse", tmp_path / "in.conllu", "--model", trained, "--output", tmp_path / "out.conllu", "--force")
+    assert done.status == 1 and "in.conllu:" in done.err
     assert (tmp_path / "out.conllu").read_text() == "earlier work"
     assert len(list(tmp_path.iterdir())) == 2
 
@@ -88,7 +90,7 @@ def test_a_fault_late_in_the_input_leaves_the_output_as_it_was(iwrkd, trained, t
 @posix_only
 def test_a_full_disk_leaves_the_output_as_it_was(trained, toy, tmp_path):
     (output := tmp_path / "out.conllu").write_text("earlier work")
-    command = [*COMMAND, "parse", toy.train, "--model", trained, "--output", output]
+    command = [*COMMAND, "parse", toy.train, "--model", trained, "--output", output, "--force"]
     done = run_process(command, preexec_fn=limited("RLIMIT_FSIZE", 20_000), text=True)
     assert done.returncode == 1
     assert done.stderr == f"{output}: cannot be written, and is left as it was: File too large\n"
@@ -122,7 +124,7 @@ def test_training_on_a_full_disk_stops_in_one_line_and_resumes(iwrkd, toy, tmp_p
 @pytest.mark.slow
 def test_an_interrupted_run_leaves_the_output_as_it_was(trained, tmp_path, sent, status):
     (output := tmp_path / "out.conllu").write_text("earlier work")
-    command = [*COMMAND, "parse", "--model", str(trained), "--output", str(output)]
+    command = [*COMMAND, "parse", "--model", str(trained), "--output", str(output), "--force"]
 
     def as_from_a_terminal():
         signal.signal(signal.SIGINT, signal.SIG_DFL)

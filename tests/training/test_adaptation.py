@@ -70,6 +70,7 @@ def test_partial_trees_teach_the_order_and_new_relations(trained, parser, toy, t
 
 
 @pytest.mark.parametrize("training", ["low-rank", "full"])
+@pytest.mark.slow
 def test_a_model_with_a_trained_encoder_is_adapted_from_raw_text(new_parser, toy, tmp_path, training):
     new_parser(encoder_training=training).save_pretrained(tmp_path / "start")
     (tmp_path / "raw.txt").write_text("\n".join(" ".join(row["words"][:-1]).capitalize() + "." for row in toy_rows(30)))

@@ -85,6 +85,7 @@ def test_a_form_with_several_tags_gets_one_of_them_and_a_given_tag_wins(rich, fi
     assert given.upos[1] == "NOUN"
 
 
+@pytest.mark.slow
 def test_a_model_adapted_to_a_list_alone_carries_it(rich, files):
     adapt(output="listed", model=rich, lexicon="words.csv")
     rows = [row["words"] for row in foreign(10, seed=3)]
@@ -95,6 +96,7 @@ def test_a_model_adapted_to_a_list_alone_carries_it(rich, files):
 
 
 @pytest.mark.parametrize("text", [None, "text.txt"])
+@pytest.mark.slow
 def test_trees_teach_spelling_order_and_morphology_without_any_treebank(rich, files, monkeypatch, text):
     monkeypatch.setattr("modeling_iwrkd.training.adaptation.sources.read_trees", None)
     settings = {"student_learning_rate": 1e-2, "gold_steps": 60}
@@ -114,6 +116,7 @@ def test_trees_teach_spelling_order_and_morphology_without_any_treebank(rich, fi
     ]
 
 
+@pytest.mark.slow
 def test_text_alone_leaves_a_known_language_as_it_is(rich, rich_treebank, files, iwrkd):
     rows = toy_rows(30, seed=4)
     done = iwrkd("adapt", "--model", rich, "--target", write_conllu(files / "known.conllu", rows), "--output", "new")
@@ -122,11 +125,11 @@ def test_text_alone_leaves_a_known_language_as_it_is(rich, rich_treebank, files,
     assert load_parser("new").parse(words) == load_parser(rich).parse(words)
 
 
-def test_adapt_needs_something_to_learn_from_and_warns_of_an_untouched_draft(rich, files, iwrkd):
+def test_adapt_needs_something_to_learn_from_and_refuses_an_untouched_draft(rich, files, iwrkd):
     assert "any of --target, --lexicon and --gold" in iwrkd("adapt", "--model", rich, "--output", "new").err
     iwrkd("suggest", "text.txt", "--model", rich, "--words", 60, "--output", "draft.conllu")
     done = iwrkd("adapt", "--model", rich, "--gold", "draft.conllu", "--output", "new")
-    assert done.status == 0 and "untouched draft" in done.err
+    assert done.status == 1 and "nobody has changed or checked" in done.err and not (files / "new").exists()
 
 
 def test_the_suggested_word_list_is_read_back_as_it_is(rich, files, iwrkd):

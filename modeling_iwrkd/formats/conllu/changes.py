@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
+from itertools import takewhile
 
 from ...runtime.trees.spanning import tree_fault
 from .coded_record import code_of, coded_entries
@@ -80,9 +81,16 @@ def _aligned(old: list[str], new: list[str]) -> tuple[dict[int, int], set[int]]:
         added, removed = range(new_start, new_end), range(start, end)
         if change == "equal" or len(added) == len(removed) == 1 < len(new):
             places.update(zip(added, removed, strict=True))
-        elif len(added) > len(removed) + 1 and (new_start == 0 or new_end == len(new)):
+            continue
+        gap = {*old[start:end], *new[new_start:new_end]}
+        for side in (range(new_start - 1, -1, -1), range(new_end, len(new))):
+            twins = list(takewhile(lambda place: new[place] in gap, side))  # noqa: B023
+            doubtful.update(twins, (place for place in added if new[place] in {new[twin] for twin in twins}))
+        if len(added) > len(removed) + 1 and (new_start == 0 or new_end == len(new)):
             is_split = "".join(old[start:end]) == "".join(new[new_start:new_end])
             doubtful.update(() if is_split else added)
+    if len(places) == 1:  # one word in common may be chance
+        doubtful.update(places)
     uses = Counter(old) | Counter(new)
     backwards = SequenceMatcher(None, old[::-1], new[::-1], autojunk=False).get_matching_blocks()
     others = {len(new) - 1 - b - step: len(old) - 1 - a - step for a, b, size in backwards for step in range(size)}

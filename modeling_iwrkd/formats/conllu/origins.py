@@ -77,6 +77,16 @@ def without_record(sentence: Sentence) -> Sentence:
     return replace(sentence, comments=comments, rows=[row.copy() for row in sentence.rows], is_settled=False)
 
 
+def for_reading(conllu: str) -> str:
+    """For a terminal: `# checked = no` in place of each record, so that a copy cannot pass for a person's work."""
+    blocks = []
+    for lines in (block.split("\n") for block in conllu.split("\n\n")):
+        is_said = any(map(CHECKED.match, lines)) or f"# {KEY} = {NO_GUESSES}" in lines
+        shown = ("# checked = no" if RECORD.match(line) and not is_said else line for line in lines)
+        blocks.append("\n".join(line for line in shown if not OUR_COMMENT.match(line)))
+    return "\n\n".join(blocks)
+
+
 def without_confidence(misc: str) -> str:
     return "|".join(entry for entry in misc.split("|") if not OUR_CONFIDENCE.fullmatch(entry)) or "_"
 

@@ -111,12 +111,6 @@ class Sentence:
         found = (re.search(rf"(?:^|\|){re.escape(key)}=([^|]*)", row[MISC]) for row in self.word_rows)
         return [match[1] if match else None for match in found]
 
-    def glosses(self) -> list[str | None]:
-        """Each word's `Gloss`, or else its `MGloss`, and None where it has neither."""
-        if not any("Gloss=" in row[MISC] for row in self.word_rows):
-            return [None] * len(self.word_rows)
-        return [own or other or None for own, other in zip(self.misc("Gloss"), self.misc("MGloss"), strict=True)]
-
     def multiword_tokens(self) -> list[tuple[int, int, str]]:
         """The first and the last word of each, and its form."""
         ranges = ((row[ID].partition("-"), row[FORM]) for row in self.rows)

@@ -11,7 +11,7 @@ from ...formats.inputs import InputOptions
 from ...runtime.base.errors import InputError
 from ...runtime.lexicons.lexicon import Lexicon
 from ...runtime.lexicons.lexicon_table import read_lexicon
-from ..corpus import Corpus, Selection, check_has_arcs, read_target, read_trees
+from ..corpus import Corpus, Selection, check_has_arcs, gloss_cells, read_target, read_trees
 from ..sampling import Row
 
 LEAST_SENTENCES, ADVISED_SENTENCES, ADVISED_TREES = 20, 200, 10
@@ -36,7 +36,7 @@ class Material:
 
 def read_text(selection: Selection, options: InputOptions, *, can_tag: bool, is_alone: bool) -> Corpus:
     """The target text. If it `is_alone`, it must be enough to learn from."""
-    text = read_target(selection, can_tag=can_tag, options=options)
+    text = read_target(selection, can_tag=can_tag, options=options, glosses=True)
     size = sum(len(row["words"]) > 1 for row in text.rows)
     if size < LEAST_SENTENCES and is_alone:
         cause = f"{size} sentences of two words or more are too few to learn a word order from"
@@ -50,7 +50,8 @@ def read_gold(selection: Selection) -> Corpus:
     """Corrected trees, which may be partial. Sentences that nobody has changed or checked are left out."""
     corpus = read_trees(selection, wanted=("train", "dev"), partial=True, morphology=True)
     check_has_arcs(corpus, selection)
-    rows = [row for row in corpus.rows if any(head is not None for head in row["heads"])]
+    pairs = zip(corpus.rows, corpus.sentences, strict=True)
+    rows = [row | gloss_cells(sentence) for row, sentence in pairs if any(head is not None for head in row["heads"])]
     if len(rows) < len(corpus.rows):
         logger.warning(
             "%s: %d sentences have no head at all, and teach nothing", selection, len(corpus.rows) - len(rows)
