@@ -1,10 +1,12 @@
-"""The spaCy component `iwrkd`: `nlp.add_pipe("iwrkd")`."""
+"""The spaCy component `iwrkd`: `nlp.add_pipe("iwrkd")`.
 
-from __future__ import annotations
+Annotations are not postponed here: spaCy 3.8.0 cannot validate a factory whose annotations are strings.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from spacy.language import Language
@@ -47,7 +49,7 @@ class Component:
             texts = [doc.text for doc, is_plain in batch if is_plain]
             documents = iter(self.parser.annotate(texts, letters=self.letters, **self.options))
             for old, is_plain in batch:
-                new = next(documents).to_spacy(old.vocab) if is_plain else old
+                new: Any = next(documents).to_spacy(old.vocab) if is_plain else old
                 new.cats, new._context, new.noun_chunks_iterator = old.cats, old._context, noun_chunks
                 new.user_data.update(old.user_data)
                 yield new
@@ -102,7 +104,7 @@ def _write(doc: Doc, parsed: Iterable[tuple[list[Token], Tree]]) -> None:
         else:  # white space hangs on the word before it, as in `Document.to_spacy`
             token.pos_, arcs[token.i] = "SPACE", (before, "dep")
     rows = [((head - at) % 2**64, doc.vocab.strings.add(name)) for at, (head, name) in sorted(arcs.items())]
-    doc.from_array(["HEAD", "DEP"], np.array(rows, dtype=np.uint64))
+    doc.from_array(["HEAD", "DEP"], np.array(rows, dtype=np.uint64))  # type: ignore[arg-type]
 
 
 def _is_plain_text(doc: Doc) -> bool:
@@ -134,6 +136,7 @@ def make_component(
     """The language is the pipeline's own, unless that is `xx` or the config names another."""
     # A `Doc` does not know where its tokens came from, so those that the pipeline makes from text are marked.
     nlp.make_doc = partial(_marked_doc, nlp.make_doc)  # type: ignore[method-assign]
-    nlp.vocab.get_noun_chunks = noun_chunks  # for docs that are read back, as from other processes
+    # For docs that are read back, as from other processes.
+    nlp.vocab.get_noun_chunks = noun_chunks  # type: ignore[assignment]
     own = None if nlp.lang in ("xx", "mul") else nlp.lang
     return Component(model, language or own, lexicon, letters, backend, device)

@@ -1,10 +1,15 @@
 """`annotate`, its documents, the pipeline and the spaCy component."""
 
+import pickle
+from dataclasses import asdict
+
 import conllu
 import pandas
 import pytest
 import spacy
 from datasets import Dataset
+from datasets.fingerprint import Hasher
+from spacy.tokens import Doc
 from support import official
 from transformers import pipeline
 
@@ -65,6 +70,7 @@ def test_multiword_tokens_reach_every_format(french):
     assert tree.to_conllu().serialize() in french.to_conllu()
     table = french.to_pandas()
     assert list(table.token[1:3]) == ["au", "au"] and list(table.lemma) == tree.lemmas
+    assert list(table.head_form[1:4]) == ["port", "port", "Va"] and table.head_upos.isna()[0]
     doc = french.to_spacy()
     assert doc.text == french.text
     assert [(token.text, token.head.text) for token in doc][1::4] == [("au", "port"), ("-le", "dis")]
@@ -84,17 +90,105 @@ def test_spacy_keeps_the_text_with_all_its_white_space(model, rich):
 
 def test_the_pipeline_has_the_new_keys_and_takes_tags(model):
     piped = pipeline("dependency-parsing", model=model)
-    (sentence,) = piped(["the", "cat", "sees"], upos=[None, "PROPN", None])
+    (sentence,) = piped(["the", "cat", "sees"], is_split_into_words=True, upos=[None, "PROPN", None])
     assert sentence["upos"][1] == "PROPN" and sentence["tokens"] == sentence["words"]
     assert Tree.from_dict(sentence).lemmas == sentence["lemmas"] and len(sentence["features"]) == 3
 
 
-def test_the_pipeline_warns_where_it_guesses_that_a_list_is_words(model, recwarn):
+def test_a_list_of_strings_is_a_list_of_texts(model):
     piped = pipeline("dependency-parsing", model=model)
-    assert len(piped(["Great!", "Thanks."], is_split_into_words=False)) == 2 and not recwarn.list
-    with pytest.warns(UserWarning, match="words of one sentence"):
-        assert len(piped(["Great!", "Thanks."])) == 1
-    assert len(model.annotate(["Great!", "Thanks."])) == 2
+    assert [sentences[0]["text"] for sentences in piped(["Stop!", "Go."])] == ["Stop!", "Go."]
+    assert piped(["Stop!", "Go."], is_split_into_words=True)[0]["words"] == ["Stop!", "Go."]
+    with pytest.raises(IWRKDError, match="is_split_into_words=True"):
+        piped(["the", "cat"], upos=["DET", None])
+
+
+def test_annotate_takes_a_series_and_a_language_for_each_text(model, monkeypatch):
+    texts, seen, parse = pandas.Series(["a cat", "the dog sees", "a bird"], index=[7, 8, 9]), {}, model.parse
+
+    def noting(words, *, language, **options):
+        seen[language] = words
+        return parse(words, language=language, **options)
+
+    monkeypatch.setitem(vars(model), "parse", noting)
+    documents = model.annotate(texts, language=pandas.Series(["French", None, "fr"]))
+    assert seen == {"fr": [["a", "cat"], ["a", "bird"]], None: [["the", "dog", "sees"]]}
+    assert [document.sentences[0].words for document in documents] == [text.split() for text in texts]
+    assert [document.text for document in model.annotate(iter(texts))] == list(texts)
+    with pytest.raises(IWRKDError, match="row 8: 'Elvish' is not a language"):
+        model.annotate(texts, language=["fr", "Elvish", None])
+    with pytest.raises(IWRKDError, match="2 entries for 3 texts"):
+        model.annotate(texts, language=["fr", "de"])
+
+
+@pytest.mark.parametrize("dtype", [object, "string", None])
+def test_a_missing_text_is_named_by_its_row(model, dtype):
+    with pytest.raises(IWRKDError, match="row b: the text is missing"):
+        model.annotate(pandas.Series(["a cat", None], index=["a", "b"], dtype=dtype))
+
+
+@pytest.mark.parametrize("form", ["documents", "dicts", "trees", "pipeline"])
+def test_a_dataset_stores_a_multiword_token_that_comes_after_its_first_batch(model, french, form, tmp_path):
+    documents = [model.annotate("a cat"), french]
+    convert = {"documents": lambda document: document, "dicts": asdict, "trees": lambda document: document.sentences}
+    convert["pipeline"] = pipeline("dependency-parsing", model=model).postprocess
+    rows = Dataset.from_dict({"place": [0, 1]}).map(
+        lambda batch: {"parsed": [convert[form](documents[place]) for place in batch["place"]]},
+        batched=True, batch_size=1, new_fingerprint=form,
+    )  # fmt: skip
+    stored = rows[1]["parsed"]
+    assert Document.from_dict(stored if "text" in stored else {"text": french.text, "sentences": stored}) == french
+    if form == "documents":
+        assert rows.to_parquet(tmp_path / "rows.parquet")
+
+
+@pytest.mark.parametrize("backend", ["torch", "onnx"])
+def test_a_parser_hashes_and_pickles_the_same_after_use(rich, backend):
+    model = load_parser(rich, backend=backend)
+    before, document = Hasher.hash(model), model.annotate(TEXT)
+    assert Hasher.hash(model) == before
+    assert pickle.loads(pickle.dumps(model)).annotate(TEXT) == document
+
+
+def test_a_parser_that_pools_layers_is_pickled_after_use(new_parser):
+    model = new_parser(pooled_layers=2)
+    before, trees = Hasher.hash(model), model.parse([["a", "cat"]])
+    assert Hasher.hash(model) == before != Hasher.hash(new_parser(pooled_layers=1))
+    assert pickle.loads(pickle.dumps(model)).parse([["a", "cat"]]) == trees == model.parse([["a", "cat"]])
+
+
+def test_spacy_keeps_given_tokens_tags_and_spans(model, rich):
+    nlp = spacy.blank("xx")
+    nlp.add_pipe("iwrkd", config={"model": str(rich), "backend": "torch"})
+    words = ["the", "big cat", "sees", "\n", "dog."]
+    given = Doc(nlp.vocab, words, pos=["", "PROPN", "", "", ""], ents=["B-X", "I-X", "O", "O", "O"])
+    given.spans["mine"] = [given[1:3]]
+    doc, plain, bare = nlp.pipe([given, "a dog.", Doc(nlp.vocab, ["a", "dog."], [True, False])])
+    (tree,) = model.parse([[*words[:3], words[4]]], [[None, "PROPN", None, None]])
+    assert [token.text for token in doc] == words and doc[1].pos_ == "PROPN"
+    assert [span.text for span in (*doc.ents, *doc.spans["mine"])] == ["the big cat", "big cat sees"]
+    assert [token.head.text for token in doc if not token.is_space] == [
+        tree.words[head - 1] if head else word for word, head in zip(tree.words, tree.heads, strict=True)
+    ]
+    assert (len(plain), plain.user_data, len(bare)) == (3, {}, 2)
+    nlp.add_pipe("entity_ruler", first=True).add_patterns([{"label": "PET", "pattern": "cat"}])
+    assert [entity.text for entity in nlp("the cat sees a dog.").ents] == ["cat"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "chunks"),
+    [
+        ("She/PRON/2/nsubj gave/VERB/0/root the/DET/4/det king/NOUN/7/nmod 's/PART/4/case old/ADJ/7/amod "
+         "dog/NOUN/2/obj to/ADP/9/case Ann/PROPN/2/obl Lee/PROPN/9/flat ./PUNCT/2/punct",
+         ["She", "the king 's old dog", "Ann Lee"]),
+        ("la/DET/2/det maison/NOUN/0/root très/ADV/4/advmod grande/ADJ/2/amod de/ADP/6/case Paul/PROPN/2/nmod",
+         ["la maison très grande", "Paul"]),
+    ],
+)  # fmt: skip
+def test_noun_chunks_follow_ud_relations(rows, chunks):
+    words, tags, heads, relations = map(list, zip(*(row.split("/") for row in rows.split()), strict=True))
+    tree = Tree(words, tags, list(map(int, heads)), relations, [1.0] * len(words))
+    assert [chunk.text for chunk in tree.to_spacy(spacy.blank("de").vocab).noun_chunks] == chunks
 
 
 @pytest.mark.parametrize("table", [Dataset.from_list, pandas.DataFrame, list])

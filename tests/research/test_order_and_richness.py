@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -33,6 +34,29 @@ def test_the_distance_is_the_mean_difference_over_52_triples(iwrkd, tmp_path):
     assert found["triples"][0]["second"] == {"arcs": 4, "left_share": 0.25}
     lacking = write_conllu(tmp_path / "c.conllu", [second])
     assert json.loads(iwrkd("order", files[0], lacking, "--json").out)["distance"] == pytest.approx(1.5 / 52, abs=1e-6)
+
+
+def test_order_leads_with_the_basic_orders_and_their_shortest_examples(iwrkd, tmp_path):
+    def row(tags, heads, relations):
+        return {"words": tags.lower().split(), "upos": tags.split(), "heads": heads, "relations": relations.split()}
+
+    rows = [
+        row("NOUN NOUN ADJ NOUN ADP VERB", [6, 6, 2, 6, 4, 0], "nsubj obj amod obl case root"),
+        row("PRON NOUN VERB", [3, 3, 0], "nsubj obj root"),
+        row("VERB NOUN NOUN NOUN VERB VERB", [0, 3, 1, 1, 4, 3], "root nmod:poss nsubj obj acl:relcl acl"),
+    ]
+    path = write_conllu(tmp_path / "a.conllu", rows)
+    ids = re.findall("sent_id = (.*)", path.read_text())
+    found = json.loads(iwrkd("order", path, "--json").out)["orders"]["first"]
+    assert found["clause"]["SOV"] == {"count": 2, "share": 2 / 3, "example": ids[1]}
+    assert {question: {order: one["count"] for order, one in own.items() if one["count"]}
+            for question, own in found.items()} == {
+        "clause": {"SOV": 2, "VSO": 1}, "clause_with_nouns": {"SOV": 1, "VSO": 1},
+        "subject": {"before": 2, "after": 1}, "object": {"before": 2, "after": 1}, "adposition": {"after": 1},
+        "adjective": {"after": 1}, "genitive": {"before": 1}, "marked_genitive": {"before": 1},
+        "relative_clause": {"after": 1},
+    }  # fmt: skip
+    assert iwrkd("order", path).out.splitlines()[2].split()[-4:] == ["SOV", "66.7%", "2", ids[1]]
 
 
 def test_a_profile_is_a_table_and_a_plot(iwrkd, toy, tmp_path):

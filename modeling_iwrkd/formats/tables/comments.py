@@ -1,4 +1,4 @@
-"""How a table's cells travel in CoNLL-U: as comments such as `# meta::year = 1999`, after `# newdoc`.
+"""How a table's cells travel in CoNLL-U: as comments such as `# meta::year = 1999`.
 
 A value is written plainly if it reads back the same, and else as JSON. So `1999` is a number, `"1999"` and `007` are
 text, and nothing after `=` is a missing value.

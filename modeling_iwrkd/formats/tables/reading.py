@@ -67,7 +67,8 @@ def _named(
     rows: Iterable[tuple[int, Sequence[object]]], source: Source, column: str, *, is_ragged: bool = False
 ) -> Iterator[Row]:
     """The rows below the header. A column without a name is called by its place, if there is anything in it."""
-    rows, above = (row for row in rows if _filled(row[1])), []
+    rows = (row for row in rows if _filled(row[1]))
+    above: list[tuple[int, Sequence[object]]] = []
     for line, header in islice(rows, HEADER_WITHIN):
         # A title is narrower than the header. Below a row that is not, "text" is only some cell's value.
         if _has(column, header) and all(_filled(cells) < max(2, _filled(header)) for _, cells in above):

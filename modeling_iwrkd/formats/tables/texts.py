@@ -1,4 +1,4 @@
-"""A table of texts as sentences. Each row is a document, which carries the row's other cells."""
+"""A table of texts as sentences. Each row is a document."""
 
 from __future__ import annotations
 
@@ -33,6 +33,7 @@ def table_sentences(
 ) -> Iterator[Sentence]:
     """The sentences of each row's text. `TokenRange` in MISC has each token's offsets into its cell.
 
+    Every sentence carries the row's other cells, so that it keeps them when it is picked out of its document.
     `language` is that of the rows whose own cell is empty.
     """
     wanted, segmenter, has_languages = text_column or "text", segmenter or RuleSegmenter(), False
@@ -45,16 +46,15 @@ def table_sentences(
             code = language_code((own and text_of(row.cells[own]).strip()) or language)
         except IWRKDError as error:
             raise source.error(row.line, str(error)) from None
-        comments, end = [], 0
+        cells, end = list(_comments(row, source)), 0
         for tokens in segmenter.segment(text, language=code, letters=letters) if text.strip() else ():
-            if not end:
-                comments = [f"{NEW_DOCUMENT} id = {_document_id(row, number, source)}", *_comments(row, source)]
+            comments = [] if end else [f"{NEW_DOCUMENT} id = {_document_id(row, number, source)}"]
             if not end or PARAGRAPH_END.search(text, end, tokens[0].start):
                 comments.append("# newpar")
-            comments.append(f"# sent_id = {next(ids)}")
+            comments += [f"# sent_id = {next(ids)}", *cells]
             sentence = segmented_sentence(text, tokens, source=source.name, line=row.line, comments=comments)
             _add_ranges(sentence, ((token.start, token.end) for token in tokens))
-            sentence.language, comments, end = code, [], tokens[-1].end
+            sentence.language, end = code, tokens[-1].end
             yield sentence
 
 

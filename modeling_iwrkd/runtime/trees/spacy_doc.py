@@ -41,7 +41,7 @@ def spacy_doc(text: str, trees: Sequence[Tree], vocab: Any) -> Any:
             token["heads"] = places[tree.heads[top] - 1 if tree.heads[top] else top]
     add_gap(len(text))
     columns: dict[str, Any] = {name: [token[name] for token in tokens] for name in (tokens[0] if tokens else ())}
-    doc = Doc(blank("xx").vocab if vocab is None else vocab, **columns)
+    doc: Any = Doc(blank("xx").vocab if vocab is None else vocab, **columns)
     doc.noun_chunks_iterator = noun_chunks
     return doc
 

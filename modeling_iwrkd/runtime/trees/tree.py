@@ -111,7 +111,7 @@ class Tree(Record):
             from spacy.vocab import Vocab
         except ImportError as error:
             raise ImportError("to_spacy needs spaCy: pip install spacy") from error
-        doc = Doc(
+        doc: Any = Doc(
             Vocab() if vocab is None else vocab,
             words=self.words,
             spaces=[space and place < len(self.words) for place, space in enumerate(self._spaces(), 1)],
