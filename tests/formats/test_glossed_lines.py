@@ -85,7 +85,7 @@ def test_toolbox_is_aligned_by_column_and_wrapped_into_bundles(read, width, form
 def test_four_line_files_have_a_sentence_for_each_text_line(read):
     first, second, third = read(
         "\\t Kanuta, miwa .\n\\m kanu-ta, mi-wa .\n\\p N-SUF PRS-VI .\n\\g dog-PL, 3PL-bark .\n\\l Dogs bark.\n\n"
-        "\\t Se nalu\n\\g who rustle-PST\n\n\\t Se-ka\n\\g\n\\l Who?\n"
+        "\\t Se nalu\n\\g who rustle-PST\n\n\\t Se-ka\n\\g\n\\l\xa0Who?\n"
     )
     assert rows(first) == [
         ("Kanuta", "NOUN", "dog-PL", "kanu-ta"),
@@ -129,6 +129,7 @@ def test_a_line_that_is_out_of_step_glosses_no_word_and_is_kept(read, caplog):
         ("Oh, kanuta miwa", "kanu-ta|mi-wa", "dog-$pl|3-bark", "Oh/None ,/None kanuta/dog-PL miwa/3-bark"),
         ("Канута мива", "kanu-ta|mi-wa", "dog-PL|3-bark", "Канута/dog-PL мива/3-bark"),
         ("我们走了", "我-们|走|了", "1-PL|go|PFV", "我们/1-PL 走/go 了/PFV"),
+        ("Zyx", "kanu-ta|wa", "dog-PL|bark", "kanuta/dog-PL wa/bark"),
         ("", "kanu-ta-Ø|wa", "dog-PL-NOM|bark", "kanuta/dog-PL-NOM wa/bark"),
     ],
 )

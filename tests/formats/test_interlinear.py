@@ -361,3 +361,17 @@ def test_two_tiers_may_have_one_participant(tmp_path, names, begin, expected):
     elan.timed(names[0], 0, 900, "Se wa", speaker="Ana")
     elan.timed(names[1], begin, begin + 900, "Nalu wa", speaker="Ana")
     assert [(s.comment("text"), s.comment("speaker_id")) for s in read(elan.save(tmp_path / "a.eaf"))] == expected
+
+
+def test_tiers_named_after_languages_are_the_text_and_its_translation(tmp_path):
+    elan = Elan()
+    elan.timed("English", 0, 900, "Who barks?")
+    elan.timed("Kanu", 0, 900, "Se wa?")
+    (sentence,) = read(elan.save(tmp_path / "a.eaf"))
+    assert (sentence.comment("text"), sentence.comment("text_en")) == ("Se wa?", "Who barks?")
+
+
+def test_a_tier_hangs_from_the_annotations_that_it_refers_to(tmp_path):
+    expected = [sentence.rows for sentence in read(path := glossed_elan(tmp_path / "a.eaf"))]
+    path.write_text(path.read_text().replace('PARENT_REF="mb@Ana"', 'PARENT_REF="tx@Ana"'))
+    assert [sentence.rows for sentence in read(path)] == expected

@@ -134,14 +134,21 @@ def test_a_clean_file_needs_no_repair(saved, caplog):
     assert not caplog.messages
 
 
-@pytest.mark.parametrize("way", RESTORED | UNDERSTOOD)
-def test_a_real_sample_saved_again_gives_the_same_trees(iwrkd, bundled, ud, saved, monkeypatch, way):
-    monkeypatch.setattr("modeling_iwrkd.inference.loading.load_parser", lambda *_, **__: bundled)
+@pytest.fixture(scope="module")
+def french(ud):
+    """Two real sentences, and a place for their trees, which the first test to need them fills."""
     sentences = read_conllu(next(ud.glob("UD_French-GSD/*-dev.conllu*")))
     with_quotes = next(s for s in sentences if '"' in s.words and len(s.words) < 16)
     with_conjunction = next(s for s in sentences if "et" in s.words and "été" in s.words and len(s.words) < 16)
-    text = with_quotes.to_conllu() + with_conjunction.to_conllu()
-    expected = arcs_of(iwrkd("parse", saved(text, "clean.conllu")).out)
+    return with_quotes.to_conllu() + with_conjunction.to_conllu(), []
+
+
+@pytest.mark.parametrize("way", RESTORED | UNDERSTOOD)
+def test_a_real_sample_saved_again_gives_the_same_trees(iwrkd, bundled, french, saved, monkeypatch, way):
+    monkeypatch.setattr("modeling_iwrkd.inference.loading.load_parser", lambda *_, **__: bundled)
+    text, expected = french
+    if not expected:
+        expected += arcs_of(iwrkd("parse", saved(text, "clean.conllu")).out)
     assert len(expected) == 2
     assert arcs_of(iwrkd("parse", saved((RESTORED | UNDERSTOOD)[way](text))).out) == expected
 

@@ -16,7 +16,7 @@ from .elan_tiers import Annotation, Tier
 from .marks import is_mark
 from .matching import analysed_words, bound_groups, joined, likeness
 from .morphemes import divided
-from .roles import looks_segmented, translation_key
+from .roles import is_language, looks_segmented, translation_key
 from .utterances import Morph, Utterance, Word, check_length
 
 _DIVIDED = re.compile(r"[-–=]\w")
@@ -89,7 +89,7 @@ class _Track:
         loose = [tier for tier in below + beside if tier not in self.family]
         finer = [tier for tier in loose if tier.has_words] + [t for t in loose if t.role == "morph" and t.values]
         self.words = chosen if parent else next(iter(finer), None)
-        self.remarks = [tier for tier in loose if tier.role in ("translation", "note")]
+        self.remarks = [tier for tier in loose if tier.role == "note" or _translates(tier)]
         self.lines = {} if self.words or chosen.role == "translation" else self._aligned_lines(chosen)
 
     def utterances(self) -> Iterator[Utterance]:
@@ -199,8 +199,12 @@ def _has_values(tier: Tier) -> bool:
     return any(one.values for one in (tier, *tier.descendants()))
 
 
+def _translates(tier: Tier) -> bool:
+    return tier.role == "translation" or (tier.role is None and tier.parent is None and is_language(tier.base_name))
+
+
 def _comment_key(tier: Tier) -> str:
-    if tier.role == "translation":
+    if _translates(tier):
         return translation_key(tier.base_name, tier.language_code)
     return tier.role if tier.role in ("ref", "note", "gloss") else tier.base_name or tier.name
 

@@ -8,7 +8,7 @@ from bisect import bisect_left
 from ...runtime.base.errors import InputError, excerpt
 from ..lines import Source
 from .elan_tiers import Tier
-from .roles import looks_segmented
+from .roles import is_language, looks_segmented
 
 TEXT_ROLES = ("sentence", "text")
 
@@ -75,14 +75,17 @@ def text_beside(words: Tier) -> Tier | None:
     return next((tier for tier in family_of(words.parent) if tier.values and tier.role in TEXT_ROLES), None)
 
 
-def _rank(tier: Tier) -> tuple[int, bool]:
-    return -sum(bool(below.values) for below in tier.descendants()), looks_segmented(tier.values)
+def _rank(tier: Tier) -> tuple[int, bool, bool]:
+    hanging = sum(bool(below.values) for below in tier.descendants())
+    return -hanging, is_language(tier.base_name), looks_segmented(tier.values)
 
 
 def _is_peer(tier: Tier, other: Tier) -> bool:
     """Whether it is another speaker's, by its participant or because the same kinds of tiers hang from it."""
     if tier.speaker and tier.speaker != other.speaker:
         return True
+    if is_language(tier.base_name):
+        return False
     return {child.kind for child in tier.children} == {child.kind for child in other.children}
 
 

@@ -27,9 +27,12 @@ def tiers_of(root: Element, source: Source) -> list[Tier]:
     elements = root.findall("TIER")
     tiers = [_tier(element, times, constraints, source) for element in elements]
     by_name = {element.get("TIER_ID"): tier for element, tier in zip(elements, tiers, strict=True)}
+    owners: dict[str | None, Tier] = {one.id: tier for tier in tiers for one in tier.annotations}
     for element, tier in zip(elements, tiers, strict=True):
         if name := element.get("PARENT_REF"):
             parent = by_name.get(name)
+            if parent not in (None, tier) and tier.annotations:  # scripts name a grandparent, and ELAN goes by the ids
+                parent = owners.get(tier.annotations[0].parent, parent)
             if parent is None or tier in (parent, *parent.ancestors()):
                 raise source.error(line_of(element), f"the parent {excerpt(name)} of this tier is missing or circular")
             tier.parent = parent

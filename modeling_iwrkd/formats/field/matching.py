@@ -17,7 +17,8 @@ from .utterances import Word
 _STEPS = ((1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (1, 4), (1, 0), (0, 1))
 """How many words of the text may go with how many of the analysis."""
 _UNEVEN, _UNMATCHED, _LEAST_LIKENESS = 0.2, 0.7, 0.5
-_MOST_DRIFT = 30
+_MOST_DRIFT, _RELATED = 30, 0.3
+"""Lists that differ by more words, or are less alike as wholes, are not aligned."""
 
 
 def analysed_words(text: str, cells: Sequence[Word]) -> list[Word]:
@@ -54,7 +55,8 @@ def bound_groups(cells: Sequence[Word]) -> list[list[Word]]:
 def joined(cells: Sequence[Word], form: str = "") -> Word:
     """One word of `cells`, which is `form` or else their forms without separators and zero morphemes."""
     parts = re.split("[-=~]", "-".join(cell.form for cell in cells))
-    form = form or re.sub("[<>]", "", "".join(part for part in parts if part not in ("Ø", "∅", "0"))) or cells[0].form
+    form = form or re.sub("[<>]", "", "".join(part for part in parts if part not in ("Ø", "∅", "0"))).strip()
+    form = form or cells[0].form
     if not cells:
         return Word(form)
     if len(cells) == 1:
@@ -84,7 +86,8 @@ def _paired(tokens: list[str], groups: list[list[Word]]) -> list[tuple[int, list
     is_even = len(tokens) == len(groups)
     if is_even and all(likeness(*pair) >= _LEAST_LIKENESS for pair in zip(tokens, forms, strict=True)):
         return [(1, group) for group in groups]
-    path = _cheapest(tokens, forms) if abs(len(tokens) - len(groups)) <= _MOST_DRIFT else None
+    is_near = abs(len(tokens) - len(groups)) <= _MOST_DRIFT and likeness("".join(tokens), "".join(forms)) >= _RELATED
+    path = _cheapest(tokens, forms) if is_near else None
     if path is None or not all(count for count, _ in path):
         return [(1, group) for group in groups] if is_even else None
     pairs: list[tuple[int, list[Word]]] = []

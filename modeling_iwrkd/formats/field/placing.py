@@ -65,7 +65,7 @@ def unglued(word: Word, letters: str) -> list[Word]:
     """The word, with the punctuation at its edges as words of their own. Apostrophes, hyphens and colons stay."""
     core = _core(word.form, letters)
     before, _, after = word.form.partition(core)
-    marks = ([Word(run[0]) for run in re.finditer(r"(.)\1*", edge)] for edge in (before, after))
+    marks = ([Word(run[0]) for run in re.finditer(r"(\S)\1*", edge)] for edge in (before, after))
     morphs = []
     for morph in word.morphs:
         form = _core(morph.form, letters)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-MARKER = re.compile(r"[\ufeff \t]*\\([^\s\\]+)(?:[ \t]|$)")
+MARKER = re.compile(r"[\ufeff\s]*\\([^\s\\]+)(?:\s|$)")
 
 
 class Field(NamedTuple):
