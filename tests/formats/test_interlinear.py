@@ -372,6 +372,7 @@ def test_tiers_named_after_languages_are_the_text_and_its_translation(tmp_path):
 
 
 def test_a_tier_hangs_from_the_annotations_that_it_refers_to(tmp_path):
-    expected = [sentence.rows for sentence in read(path := glossed_elan(tmp_path / "a.eaf"))]
+    path = glossed_elan(tmp_path / "a.eaf")
+    expected = [sentence.rows for sentence in read(path)]
     path.write_text(path.read_text().replace('PARENT_REF="mb@Ana"', 'PARENT_REF="tx@Ana"'))
     assert [sentence.rows for sentence in read(path)] == expected

@@ -56,7 +56,7 @@ def part_of_speech(word: Word) -> str:
 
 def lemma_of(word: Word) -> str:
     stems = _stems(word.morphs)
-    return word.lemma or (stems[0].lemma.lstrip("*") if len(stems) == 1 else "")
+    return word.lemma or (stems[0].lemma.lstrip("* ") if len(stems) == 1 else "")
 
 
 def morpheme_entries(word: Word) -> dict[str, str]:
