@@ -65,8 +65,8 @@ def parse(options: Namespace) -> None:
 
     given = {name: getattr(options, name) for name in (*_FLAGS, "batch_size")}
     given["confidence"] |= any(map(table_kind, [options.output, *options.inputs]))
-    if is_theirs and options.retag:
-        logger.warning("%s: its tags may be a person's, and stay; --force lets --retag replace them", options.output)
+    if is_theirs:
+        logger.info("%s: keeping all that may be a person's; with --force it is parsed as any input", options.output)
         given["retag"] = False
     flags = ParseOptions(**given, lexicon=lexicon, language=language_code(options.language))
     model = ModelChoice(options.model, own_device(options.device), options.backend)

@@ -16,6 +16,7 @@ from ..runtime.parsing.batches import Backend, Mapper, start_parsing
 from ..runtime.trees.tree import Tree
 
 _CHUNK_WORDS = 10_000
+_LEAST_TAIL_WORDS = 500
 _OPENING_SENTENCES = 16
 
 Cells = list[str | None]
@@ -50,16 +51,20 @@ def chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
 
 
 def _full_chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+    """A short tail joins the chunk before it, since its language could not be told from it alone."""
+    full: list[Sentence] = []
     chunk: list[Sentence] = []
     size = 0
     for sentence in sentences:
         chunk.append(sentence)
         size += len(sentence.rows) + sum(map(len, sentence.comments)) // 1000
+        if full and size >= _LEAST_TAIL_WORDS:
+            yield full
+            full = []
         if size >= _CHUNK_WORDS:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
+            full, chunk, size = chunk, [], 0
+    if full or chunk:
+        yield full + chunk
 
 
 def start_chunk(

@@ -19,6 +19,7 @@ from ..formats.inputs import InputOptions
 from ..runtime.base.errors import InputError
 from ..runtime.base.labels import RELATIONS, universal
 from ..runtime.base.languages import language_code
+from ..runtime.segmentation.marks import spelled
 from .sampling import Row, Transform
 from .vector_cache import VectorCache
 
@@ -63,12 +64,20 @@ class Corpus:
 
 
 def read_trees(
-    selection: Selection, *, wanted: Sequence[str], partial: bool = False, morphology: bool = False
+    selection: Selection,
+    *,
+    wanted: Sequence[str],
+    partial: bool = False,
+    morphology: bool = False,
+    language: str | None = None,
 ) -> Corpus:
     """A person's trees, every one valid. With `partial`, heads and relations may be missing."""
-    split = _without_drafts(read_split(selection, wanted=wanted), selection, partial=partial)
-    rows = [sentence.tree_row(partial=partial) for sentence in split.sentences]
+    whole = read_split(selection, wanted=wanted)
+    split = _without_drafts(whole, selection, partial=partial)
+    code = language or split.record["language"]
+    rows = [_as_parsed(sentence.tree_row(partial=partial), code) for sentence in split.sentences]
     if morphology:
+        partial = partial or split.sentences != whole.sentences  # where a guess was removed, `_` is unknown
         rows = [
             row | cells for row, cells in zip(rows, morphology_cells(split.sentences, partial=partial), strict=True)
         ]
@@ -105,7 +114,13 @@ def read_target(
         _check_tagged(split)
     record = split.record | {"language": language_code(options.language) or split.record["language"]}
     sentences = map(without_guesses, in_context(split.sentences)) if can_tag else split.sentences
-    return Corpus([sentence.text_row() | (gloss_cells(sentence) if glosses else {}) for sentence in sentences], record)
+    rows = (sentence.text_row() | (gloss_cells(sentence) if glosses else {}) for sentence in sentences)
+    return Corpus([_as_parsed(row, record["language"]) for row in rows], record)
+
+
+def _as_parsed(row: Row, language: str | None) -> Row:
+    """With the words as the parser reads them, without stress marks, vowel points and soft hyphens."""
+    return row | {"words": [spelled(word, language) for word in row["words"]]}
 
 
 def gloss_cells(sentence: Sentence) -> Row:

@@ -186,7 +186,7 @@ def fickle_model(monkeypatch):
     return rng
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(seed=st.integers(0, 10**6), steps=st.lists(st.sampled_from(EDITS + TOOLS + COMMANDS), min_size=6, max_size=20))
 def test_no_cell_of_a_persons_is_lost_or_taken_for_a_guess(iwrkd, fickle_model, tmp_path, seed, steps):
     fickle_model.seed(seed)

@@ -4,11 +4,14 @@ import shlex
 import shutil
 
 import pytest
-from field_files import Elan
+from field_files import flex_file, flex_marks, flex_word
 from support import ROOT, official, word_rows
 from toy import WORDS, toy_rows, without_trees, write_conllu
 
 from modeling_iwrkd import PosOrderTeacher, adapt, load_parser
+from modeling_iwrkd.cli.arguments import command_line
+from modeling_iwrkd.formats.conllu.origins import with_cells, with_checked
+from modeling_iwrkd.formats.conllu.reader import read_conllu
 
 
 def las(model, rows):
@@ -116,29 +119,60 @@ def test_source_trees_are_found_by_name_or_done_without(iwrkd, trained, toy, tmp
     assert done.status == 0 and "without the source" not in done.err
 
 
-def test_the_guide_goes_from_an_elan_file_to_a_valid_corpus_and_a_model_on_the_hub(
+def fieldwork(folder, rows):
+    """A glossed text without parts of speech, and the dictionary that has them."""
+    phrases = [
+        f"<phrase><words>{''.join(flex_word(word, morphs=[(word, word)]) for word in row['words'][:-1])}"
+        f"{flex_marks('.')}</words></phrase>"
+        for row in rows
+    ]
+    flex_file(folder / "stories.flextext", phrases)
+    entries = [
+        f'<entry><lexical-unit><form lang="qaa"><text>{word}</text></form></lexical-unit>'
+        f'<sense><grammatical-info value="{tag}"/></sense></entry>'
+        for tag, words in WORDS.items()
+        for word in words
+    ]
+    (folder / "dictionary.lift").write_text(f'<lift version="0.13">{"".join(entries)}</lift>')
+
+
+def corrected_and_checked(draft, rows):
+    """What the editor saves once a person has gone through the first 15 sentences. Its own tests drive the page."""
+    sentences = read_conllu(draft)[:20]
+    for place, row in enumerate(rows[:15]):
+        cells = {
+            (word, column): str(cell)
+            for column, name in ((3, "upos"), (6, "heads"), (7, "relations"))
+            for word, cell in enumerate(row[name], 1)
+        }
+        sentences[place] = with_checked(with_cells(sentences[place], cells), True)
+    return "".join(sentence.to_conllu() for sentence in sentences)
+
+
+@pytest.mark.slow
+def test_the_guide_goes_from_a_glossed_text_to_a_valid_corpus_and_a_model_on_the_hub(
     iwrkd, rich, hub, tmp_path, monkeypatch
 ):
     guide = (ROOT / "docs" / "adapting.md").read_text(encoding="utf-8")
     commands = [shlex.split(line, comments=True) for line in re.findall(r"^(?:iwrkd|udvalidate) .*", guide, re.M)]
-    assert {command[1] for command in commands} >= {"suggest", "adapt", "parse", "show", "evaluate", "--lang", "push"}
+    assert {command[1] for command in commands} >= {"adapt", "edit", "parse", "evaluate", "--lang", "push"}
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("modeling_iwrkd.inference.bundled._CHECKPOINTS", tmp_path)
     shutil.copytree(rich, tmp_path / "iwrkd-multi")
-    tags = {word: tag for tag, words in WORDS.items() for word in words}
-    elan, rows = Elan(), toy_rows(80, head_final=True)
-    for number, row in enumerate(rows):
-        elan.timed("tx", 1000 * number, 1000 * number + 900, " ".join(row["words"][:-1]) + ".")
-    elan.save(tmp_path / "stories.eaf")
+    fieldwork(tmp_path, rows := toy_rows(40, head_final=True))
     write_conllu(tmp_path / "held-out.conllu", toy_rows(10, head_final=True, seed=1))
     for tool, *arguments in commands:
-        done = iwrkd(*arguments) if tool == "iwrkd" else official(tool, *arguments)
-        assert (done.status if tool == "iwrkd" else done.returncode) == 0, (arguments, done)
-        if "--forms" in arguments:  # the speaker fills in the list
-            listed = tmp_path / "words.tsv"
-            listed.write_text(re.sub(r"(?m)^(\w+)\t\t", lambda row: f"{row[1]}\t{tags[row[1]]}\t", listed.read_text()))
-    assert [[cells[3] for cells in words] for words in word_rows((tmp_path / "corpus.conllu").read_text())] == [
-        row["upos"] for row in rows
-    ]
-    assert len(load_parser("you/nheengatu-parser").companions.lexicon) == len(tags) - 1  # all but the full stop
+        if tool == "udvalidate":
+            assert (done := official(tool, *arguments)).returncode == 0, done.stderr
+        elif arguments[0] == "edit":
+            trees = tmp_path / command_line().parse_args(arguments).file
+            trees.write_text(corrected_and_checked("draft.conllu", rows))
+        else:
+            for _ in range(1 if arguments[0] == "adapt" else 2):  # test_replacing.py adapts twice
+                assert (done := iwrkd(*arguments)).status == 0, (arguments, done)
+            assert "--gold" not in arguments or "left out 5 of 20" in done.err
+    corpus = word_rows((tmp_path / "corpus.conllu").read_text())
+    assert [[cells[3] for cells in words] for words in corpus] == [row["upos"] for row in rows]
+    assert corpus[:15] == word_rows(trees.read_text())[:15]
+    assert load_parser("you/kalamang-parser").companions.lexicon.readings("river")
     exec(re.search(r"(?s)```python\n(.*?)```", guide)[1], {})

@@ -3,7 +3,7 @@
 It has each word as `FORM/LEMMA/UPOS/FEATS/HEAD/DEPREL`, in clear, so a cell that differs from it was changed by a
 person and no change can pass for a guess:
 
-    # iwrkd_guesses = the/the/(DET)/_/2/det cats/cat/NOUN/Number=Plur/[you]/[you] (4f0c19d2)
+    # iwrkd_guesses = the/the/(DET)/_/2/det cats/cat/NOUN/Number=Plur/[you]/[you] (744cb623)
 
 `(DET)` came with the input, `[you]` is a person's, `[DET?]` may be either a person's or a guess, and an empty field was
 an empty cell. A search and replace in a text editor would change a cell and the record alike, so a checksum ends it.

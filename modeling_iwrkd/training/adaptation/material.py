@@ -46,9 +46,9 @@ def read_text(selection: Selection, options: InputOptions, *, can_tag: bool, is_
     return text
 
 
-def read_gold(selection: Selection) -> Corpus:
+def read_gold(selection: Selection, language: str | None = None) -> Corpus:
     """Corrected trees, which may be partial. Sentences that nobody has changed or checked are left out."""
-    corpus = read_trees(selection, wanted=("train", "dev"), partial=True, morphology=True)
+    corpus = read_trees(selection, wanted=("train", "dev"), partial=True, morphology=True, language=language)
     check_has_arcs(corpus, selection)
     pairs = zip(corpus.rows, corpus.sentences, strict=True)
     rows = [row | gloss_cells(sentence) for row, sentence in pairs if any(head is not None for head in row["heads"])]
