@@ -15,7 +15,7 @@ from ..inference.chunks import ParseOptions
 from ..runtime.base.errors import InputError, IWRKDError
 from ..runtime.base.languages import language_code
 from .arguments import input_options
-from .suggest import _sentences
+from .suggest import read_sentences
 
 _FOR_ADAPT = ("format", "language", "tier", "tag_map", "segmenter", "letters")
 
@@ -38,7 +38,7 @@ def edit(options: Namespace) -> None:
     with held_file(options.file), Server(options.port) as server:
         store = Store(options.file)
         words = WordList(options.lexicon, store.path.with_name(f"{store.stem}-words.tsv"), tag_map=options.tag_map)
-        text = _sentences(options.text, input_options(options), output=options.file) if options.text else []
+        text = read_sentences(options.text, input_options(options), output=options.file) if options.text else []
         if options.text and not text:
             raise InputError(options.text, None, "has no sentences")
         flags = ParseOptions(language=language_code(options.language), glosses=options.glosses)

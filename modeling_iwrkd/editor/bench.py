@@ -21,7 +21,7 @@ from .work import Work
 
 Answer = dict[str, Any]
 
-_LISTED, _MOST_STEPS = 120, 1000
+_LISTED, _MOST_STEPS, _MOST_ATTESTING = 120, 1000, 500
 _ON_A_WORD: dict[str, Callable[[Work, int, object], str | None]] = {
     "head": cells.set_head,
     "relation": cells.set_relation,
@@ -59,13 +59,15 @@ class Bench:
     """
 
     def __init__(self, store: Store, guesser: Guesser) -> None:
-        self.store, self.guesser, self._guesses = store, guesser, Memory()
+        self.store = store
+        self.use(guesser)
         self.histories: defaultdict[str, History] = defaultdict(History)
         used = {row[DEPREL] for entry in store.entries for row in entry.sentence.rows}
         self._subtypes = {name for name in used if ":" in name}
 
     def use(self, guesser: Guesser) -> None:
-        self.guesser, self._guesses = guesser, Memory()
+        self.guesser, self._guesses, self._revision = guesser, Memory(), -1
+        self._attested: list[Entry] | None = None
 
     def sentence(self, tab: str, key: int | None = None, place: int | None = None) -> Answer:
         """By its key, or else its place. With neither, the first that is not checked."""
@@ -167,6 +169,12 @@ class Bench:
         return place
 
     def _guess(self, entry: Entry) -> Guess:
+        if self._revision != self.store.revision:
+            self._revision = self.store.revision
+            checked = [one for one in self.store.entries if one.checked_words][-_MOST_ATTESTING:]
+            if checked != self._attested:
+                self._attested, self._guesses = checked, Memory()
+                self.guesser.attest(one.sentence for one in checked)
         return self._guesses.recalled(entry.key, lambda: self.guesser.guess(entry.sentence))
 
     def _shown(self, place: int, note: str | None = None) -> Answer:

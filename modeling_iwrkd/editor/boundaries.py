@@ -57,7 +57,7 @@ def _share_glosses(row: Row, parts: list[Row]) -> None:
     cuts = [2 * at + 1 for at, mark in enumerate(marks) if mark == "=" or len(marks) == len(parts) - 1]
     cuts = cuts[len(cuts) - len(parts) + 1 :] if parts[0] is row else cuts[: len(parts) - 1]
     if len(cuts) == len(parts) - 1:
-        for key, line in lines.items():
+        for key, line in sorted(lines.items()):
             if len(line) == 2 * len(marks) + 1:
                 for part, start, end in zip(parts, [-1, *cuts], [*cuts, len(line)], strict=True):
                     set_misc(part, key, "".join(line[start + 1 : end]))

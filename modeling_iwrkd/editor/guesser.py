@@ -4,19 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
+from types import SimpleNamespace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from ..formats.conllu.origins import OUR_CONFIDENCE
-from ..formats.conllu.sentence import MISC, Sentence
+from ..formats.conllu.sentence import FORM, MISC, TAG, Sentence
 from ..inference.chunks import ParseOptions, start_chunk
 from ..runtime.base.arrays import padded
 from ..runtime.base.errors import InputError, IWRKDError
 from ..runtime.base.labels import ROOT, UPOS
 from ..runtime.heads.head import EVERY_ROW, Rows
 from ..runtime.inputs.request import needs_tags
+from ..runtime.lexicons.lexicon import Entry, Lexicon
 from ..runtime.parsing.batches import Backend, Scores
+from ..runtime.parsing.glossed import blended, gloss_weights
 from ..runtime.trees.tree import Tree
 from .cells import mend
 from .work import Work
@@ -63,6 +66,7 @@ class _Remembering:
 
     def __init__(self, parser: Backend) -> None:
         self._parser, self._vectors, self._scores = parser, Memory(), Memory()
+        self.companions = parser.companions
         self.given_out: list[Scores] = []
 
     def __getattr__(self, name: str) -> Any:
@@ -92,6 +96,12 @@ class Guesser:
         self.parser, self.options, self.name = parser, options, name
         self._backend: Any = _Remembering(parser)
 
+    def attest(self, checked: Iterable[Sentence]) -> None:
+        """Makes the tags that forms have in these sentences hints to the tagger, as `adapt` does, but at once."""
+        pairs = {(row[FORM], row[TAG]) for sentence in checked for row in sentence.word_rows if row[TAG] in UPOS}
+        own = self.parser.companions
+        self._backend.companions = replace(own, attested=own.attested | Lexicon(Entry(*pair) for pair in sorted(pairs)))
+
     def guess(self, sentence: Sentence) -> Guess:
         """Cells that no tree can have are guessed too, and named in `problems`."""
         try:
@@ -104,14 +114,17 @@ class Guesser:
         options = replace(self.options, confidence=has_confidences(sentence))
         readings = self._backend.given_out = []  # of the forms, and perhaps of the glosses
         [(draft, tree)] = start_chunk(self._backend, [sentence], options)()
-        config, heads = self.parser.config, padded([tree.heads])
-        scores = np.mean([one.relations_for(heads)[0] for one in readings], axis=0) / config.relation_temperature
-        scores[:, config.relations.index(ROOT)] = -np.inf
-        pairs = zip(tree.heads, _ranked(scores, config.relations), strict=True)
+        scores, config = readings[0], self.parser.config
+        if len(readings) > 1:
+            glossed: Any = SimpleNamespace(words=tree.words, glosses=True)
+            scores = blended(scores, readings[1], gloss_weights(scores, [glossed]))
+        labels = scores.relations_for(padded([tree.heads]))[0] / config.relation_temperature
+        labels[:, config.relations.index(ROOT)] = -np.inf
+        pairs = zip(tree.heads, _ranked(labels, config.relations, tree.relations), strict=True)
         relations = [found if head else [(ROOT, 1.0)] for head, found in pairs]
         tags: list[Ranking] = [[] for _ in tree.words]
         if "tags" in config.heads:
-            tags = _ranked(np.mean([one.named["upos_scores"][0] for one in readings], axis=0), UPOS)
+            tags = _ranked(scores.named["upos_scores"][0], UPOS, tree.upos)
         return Guess(draft, tree, relations, tags, problems)
 
 
@@ -124,10 +137,12 @@ def _key(arrays: Iterable[np.ndarray]) -> Hashable:
     return tuple((array.shape, array.tobytes()) for array in arrays)
 
 
-def _ranked(scores: np.ndarray, names: Sequence[str]) -> list[Ranking]:
-    """From logits of shape [words, names]."""
+def _ranked(scores: np.ndarray, names: Sequence[str], chosen: Sequence[str]) -> list[Ranking]:
+    """From logits of shape [words, names]. What a word has is first, so that Enter alone never changes it."""
     weights = np.exp(scores - scores.max(axis=1, keepdims=True), dtype=np.float64)
-    best = np.argsort(-weights, axis=1)[:, :_LIKELIEST]
-    chances = (np.take_along_axis(weights, best, axis=1) / weights.sum(axis=1, keepdims=True)).round(2)
-    rows = zip(best.tolist(), chances.tolist(), strict=True)
-    return [[(names[number], chance) for number, chance in zip(*row, strict=True)] for row in rows]
+    chances = (weights / weights.sum(axis=1, keepdims=True)).round(2)
+    rankings = []
+    for row, best, own in zip(chances, np.argsort(-weights, axis=1)[:, :_LIKELIEST].tolist(), chosen, strict=True):
+        first = (own, float(row[names.index(own)]) if own in names else 0.0)
+        rankings.append([first, *((names[number], float(row[number])) for number in best if names[number] != own)])
+    return rankings

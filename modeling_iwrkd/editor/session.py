@@ -165,7 +165,7 @@ class Session:
                 self._store.append([_fitted(draft, columns) for draft in drafts])
                 self._added += 1
         except IWRKDError as error:
-            self._store.notices.append(str(error))
+            self._store.notices = list(dict.fromkeys([*self._store.notices, str(error)]))
         finally:
             self._is_choosing = False
 

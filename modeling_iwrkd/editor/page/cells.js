@@ -17,7 +17,7 @@ export const NAMES = {
 };
 
 const HELP = {
-  relation: "For a subtype of your own, type it after a colon, as in obl:tmod.",
+  relation: "Type a subtype of your own after a colon, as in obl:tmod.",
   lemma: "The word’s dictionary form. Leave it empty for the parser to guess.",
   feats: "Such as Number=Plur Person=3. Leave it empty if the word has none.",
   morphemes: "With - between morphemes, and = before a clitic.",
@@ -49,7 +49,7 @@ function questionFor(field, word) {
   return { options: ranked(word.likelyRelations, names, relationMeaning), invent: newSubtype };
 }
 
-const column = (number) => byId("tree").querySelector(`[data-word="${number}"]`);
+const anchorOf = (number) => byId("tree").querySelector(`[data-word="${number}"] .upos`);
 
 /** Asks for the `field` of a word, which is one of `NAMES` but the head. */
 export function editCell(field, number = state.cursor) {
@@ -59,7 +59,7 @@ export function editCell(field, number = state.cursor) {
   ask({
     title: `${NAMES[field]} of ${isolated(word.form)}${head}`,
     help: HELP[field],
-    anchor: column(number),
+    anchor: anchorOf(number),
     then: (value) => change(field, { word: number, value }, seen),
     ...questionFor(field, word),
   });
@@ -73,7 +73,7 @@ export function editForm() {
     help: "Put a space wherever a new word starts.",
     tick: "The words are written as one, like a host and its clitic",
     check: (text) => (text.trim() ? null : "A word needs a form."),
-    anchor: column(number),
+    anchor: anchorOf(number),
     then: (value, glued) => change("split_word", { word: number, value, glued }, seen),
   });
 }

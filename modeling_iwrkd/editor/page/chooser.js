@@ -57,10 +57,14 @@ function finish(value) {
   then(value, extra.control.checked);
 }
 
+/** Below `anchor`, with a list that is as short as it must be to leave the sentence in sight. */
 function placeBy(anchor) {
-  const [box, own] = [anchor.getBoundingClientRect(), dialog.getBoundingClientRect()];
+  const box = anchor.getBoundingClientRect();
+  const room = innerHeight - box.bottom - 14 - (dialog.offsetHeight - list.offsetHeight);
+  list.style.maxHeight = `${Math.max(118, Math.min(room, 290))}px`;
+  const own = dialog.getBoundingClientRect();
   const within = (wanted, most) => `${Math.max(8, Math.min(wanted, most - 8))}px`;
-  dialog.style.left = within(box.left - 16, innerWidth - own.width);
+  dialog.style.left = within(box.left + box.width / 2 - own.width / 3, innerWidth - own.width);
   dialog.style.top = within(box.bottom + 6, innerHeight - own.height);
 }
 

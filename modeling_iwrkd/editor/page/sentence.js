@@ -44,7 +44,7 @@ function drawHint() {
   if (!state.sentence) return;
   const { note, picked } = state;
   const text = picked
-    ? `Now pick the head of ${isolated(wordAt(picked).form)}. Esc cancels.`
+    ? `Now pick the head of “${isolated(wordAt(picked).form)}”. Esc cancels.`
     : (note?.text ?? "Pick a word, and then its head.");
   byId("hint").className = picked ? "asking" : note?.isError ? "error" : note ? "" : "quiet";
   byId("hint").textContent = text;
@@ -59,7 +59,7 @@ function drawPlace() {
   if (!sentence) return;
   const [number, total] = [sentence.place + 1, status.total].map((one) => one.toLocaleString("en"));
   const hasOwnName = sentence.id && sentence.id !== String(sentence.place + 1);
-  fill(byId("place"), `${number} of ${total}`, hasOwnName && html("bdi", { class: "quiet" }, sentence.id));
+  fill(byId("place"), `${number} of ${total}`, hasOwnName && html("bdi", { class: "quiet" }, `id ${sentence.id}`));
 }
 
 watch(["sentence"], drawSentence);

@@ -58,7 +58,9 @@ function drawWords() {
   const hadFocus = tree.contains(document.activeElement) || document.activeElement === document.body;
   byId("scroller").dir = isRightToLeft ? "rtl" : "ltr";
   tree.style.setProperty("--rows", fields.length + 3);
-  fill(tree, canvas, words.map((word, place) => column(word, place + 1, fields)));
+  const names = ["relation", "form", ...fields].map((field) => html("span", {}, NAMES[field]));
+  const heading = html("div", { class: "names", "aria-hidden": "true" }, names);
+  fill(tree, canvas, heading, words.map((word, place) => column(word, place + 1, fields)));
   drawArcs();
   drawCursor(hadFocus);
 }

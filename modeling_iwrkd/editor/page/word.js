@@ -6,7 +6,7 @@ import { TAGS, relationMeaning } from "./meanings.js";
 import { pick } from "./picking.js";
 import { state, watch, wordAt } from "./state.js";
 
-const KEYS = { head: "Enter", relation: "R", upos: "T", lemma: "L", feats: "F", morphemes: "M", gloss: "G" };
+const KEYS = { head: "Enter", upos: "T", relation: "R", lemma: "L", feats: "F", morphemes: "M", gloss: "G" };
 
 function draw() {
   if (!state.sentence) return;
@@ -15,14 +15,14 @@ function draw() {
   const values = { ...word, head: word.head ? wordAt(word.head).form : "none" };
   const isArcOwn = word.own.includes("head") && word.own.includes("relation");
   const meanings = {
-    head: !isArcOwn && `the parser is ${Math.round(100 * word.confidence)}% sure of this arc`,
+    head: !isArcOwn && `the parser is ${Math.round(100 * word.confidence)}% sure`,
     relation: relationMeaning(word.relation),
     upos: TAGS[word.upos],
   };
   const row = (field) =>
     html(
       "button",
-      { class: `row ${field}`, click: () => (field === "head" ? pick(number) : editCell(field, number)) },
+      { class: `row ${field}`, title: meanings[field] || values[field], click: () => (field === "head" ? pick(number) : editCell(field, number)) },
       html("span", { class: "quiet" }, NAMES[field]),
       html("bdi", { class: classes("value", word.own.includes(field) ? "own" : "guess") }, values[field] || "–"),
       html("span", { class: "quiet meaning" }, meanings[field]),
