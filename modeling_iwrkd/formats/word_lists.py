@@ -9,10 +9,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..runtime.lexicons.lexicon import folded
-from ..runtime.lexicons.lexicon_table import headwords_in
+from ..runtime.lexicons.lexicon_table import headed_rows, headwords_in, word_list_in
 from ..runtime.lexicons.spreadsheets import Row, encoding_of, row_text, table_bytes, text_of
 from ..runtime.lexicons.tag_map import TagMap
-from ..runtime.lexicons.word_list import headed_rows, word_list_in
 
 _Place = str | os.PathLike[str]
 

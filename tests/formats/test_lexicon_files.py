@@ -78,6 +78,8 @@ def test_a_tag_map_comes_before_the_usual_abbreviations(tmp_path, tag_map):
         ("kanu\tn\nse\tv\nwa intj\n", None, r"words.txt:3: form and tag are in one cell"),
         ("form,upos,lemma\nwa,,intj\n", None, r"words.txt:2: the tag 'intj' is in the column lemma"),
         ("form,upos\na,ideo\nb,n\nc,clf\nd,ideo\n", None, r"words.txt:2: 'ideo' is not.* nor is 'clf' \(line 4\);"),
+        ('form,upos\n"ka\nnu",n\n', None, r"words.txt:2: a cell holds a line break"),
+        ("form,class,gloss\nkanu,n,canoe\n", None, r"words.txt:1: the column 'class' seems to hold tags"),
         ("form,upos\npirá,n\n".encode("latin-1"), None, r"words.txt:2: is not valid UTF-8"),
         (b"PK\x03\x04", None, r"words.txt: is a workbook"),
         ("form,upos\n", "n\tNOUN\nv\tVREB\n", r"tags.txt:2: 'VREB' is not a UPOS tag"),

@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from ..base.errors import InputError
+from ..base.errors import InputError, excerpt
 from .headwords import Headword, Sense
 from .spreadsheets import text_of
 
@@ -33,8 +33,9 @@ def cldf_headwords(path: Path) -> list[Headword]:
     words = tables.get("entries") or tables.get("forms")
     if not words:
         raise InputError(str(path), None, "no CLDF table of entries or forms is here; give entries.csv or forms.csv")
-    if len(languages := {row.get("languagereference") for row in words} - {"", None}) > 1:
-        raise InputError(str(path), None, f"lists {len(languages)} languages; keep the rows of yours in a copy")
+    if len(languages := sorted({row.get("languagereference", "") for row in words} - {""})) > 1:
+        cause = f"lists {len(languages)} languages, such as {excerpt(languages[0])} and {excerpt(languages[1])}"
+        raise InputError(str(path), None, f"{cause}; keep the rows of yours in a copy")
     senses: defaultdict[str, Table] = defaultdict(list)
     for row in tables.get("senses", []):
         senses[row.get("entryreference", "")].append(row)

@@ -71,7 +71,7 @@ def lexicon_of(source: str, headwords: Sequence[Headword], tags: TagMap) -> Lexi
             found = []
         if sense.pos and not found:
             open_forms.add(folded(form))
-        entries += [Entry(form, tag, lemma, sense.short_gloss()) for tag in found or [None]]
+        entries += [Entry(form, tag, lemma, sense.short_gloss()) for tag in found or (None,)]
     if unknown:
         names = ", ".join(f"{excerpt(name)} ({count})" for name, count in unknown.most_common())
         advice = "the model tags these forms, unless a --tag-map gives their UPOS tags"
