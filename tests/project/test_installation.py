@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from pathlib import Path
 
 import pytest
 from support import ROOT, arcs_of, assert_valid_trees, run_process
@@ -50,13 +51,16 @@ def test_a_bundled_checkpoint_is_small_and_parses_french(bundled, name):
     assert (tree.heads, tree.relations) == ([3, 3, 0, 3], ["nsubj", "obj", "root", "punct"])
 
 
-def test_the_installed_wheel_parses_raw_text_with_no_flag(bundled, tmp_path):
+def test_the_installed_wheel_has_the_editors_page_and_parses_raw_text_with_no_flag(bundled, tmp_path):
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", tmp_path / "site"]
     built = run_process(
         [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT], text=True
     )
     assert built.returncode == 0, built.stderr
     assert run_process([*pip, *tmp_path.glob("*.whl")]).returncode == 0
+    page = Path("modeling_iwrkd", "editor", "page")
+    shipped, own = ({path.name for path in (top / page).iterdir()} for top in (tmp_path / "site", ROOT))
+    assert shipped == own and any(name.endswith(".html") for name in own)
     options = {"env": {"PYTHONPATH": str(tmp_path / "site")}, "cwd": tmp_path, "encoding": "utf-8"}
     used = run_process([sys.executable, "-c", "import modeling_iwrkd; print(modeling_iwrkd.__file__)"], **options)
     assert used.stdout.startswith(str(tmp_path))
