@@ -7,7 +7,6 @@ glossed/ in IWRKD_DATA, and from made-up gloss lines for the trees that the mode
 from __future__ import annotations
 
 import csv
-import logging
 import os
 import random
 import sys
@@ -69,7 +68,6 @@ def shared_out(pools: list[Pool], share: float) -> list[Pool]:
 
 
 def main(name: str, output: str) -> None:
-    logging.basicConfig(level=logging.INFO)
     model, rng = load_parser(name), random.Random(0)
     config, cache = model.config, VectorCache(model, precision=torch.int8)
     real, records = real_pools(cache, rng)

@@ -28,9 +28,8 @@ def adapt(options: Namespace) -> None:
     from ..formats.outputs import renewed_folder
     from ..training.adaptation.run import adapt
 
-    names = (
-        "model gold source format language seed lexicon tier tag_map segmenter letters licence example glosses".split()
-    )
+    names = "model gold source format language seed lexicon tier tag_map segmenter letters licence example".split()
+    names += ["glosses", "text_column", "language_column"]
     passed = {name: getattr(options, name) for name in names}
     with renewed_folder(options.output, inputs=[options.model]) as folder:
         made = adapt(options.target, folder, settings=dict(options.set), **passed)

@@ -81,7 +81,6 @@ class IWRKDConfig(_VersionedConfig):
         relation_weight: λ1 of eq. 25.
         order_weight: λ2 of eq. 25.
         arc_temperature: Divides scores when they become confidences. It changes no tree. So does the next.
-        least_familiarity: What the language head needs, from 0 to 1, to take a sentence's language as known.
         count_weight: How far the counts from a known language's training trees weigh in decoding, from 0 to 1.
         provenance: What the model was trained on and how, for its card and for `adapt`.
     """
@@ -139,7 +138,6 @@ class IWRKDConfig(_VersionedConfig):
 
     arc_temperature: float = 1.0
     relation_temperature: float = 1.0
-    least_familiarity: float = 0.45
     count_weight: float = 0.0
     provenance: dict[str, Any] = field(default_factory=dict)
 

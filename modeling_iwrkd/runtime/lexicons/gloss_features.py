@@ -8,6 +8,7 @@ from .glosses import PERSONS, Gloss, Morpheme
 from .leipzig import LABELS
 
 _VERBAL = ("Aspect", "Mood", "Tense", "VerbForm", "Voice")
+_NUMBERS = frozenset({"SG", "PL", "DU", "NSG"})
 _OF_A_PERSON = ("Clusivity", "Gender", "Number", "Person")
 
 
@@ -26,8 +27,8 @@ def features_of(gloss: Gloss, tag: str) -> str:
         persons = [label for label in morpheme.labels if label in PERSONS]
         if len(persons) > 1:  # as in 3>2SG: which number is whose is not written
             pairs = [pair for pair in pairs if pair[0] not in _OF_A_PERSON]
-        elif persons and (len(morpheme.labels) > 1 or (tag == "PRON" and len(gloss.morphemes) == 1)):
-            pairs.append(("Person", persons[0]))  # a bare number may be a noun class
+        elif persons and (_NUMBERS.intersection(morpheme.labels) or (tag == "PRON" and gloss.labels == persons)):
+            pairs.append(("Person", persons[0]))  # without a number, the digit may be a noun class
         if layer:
             pairs = [(name + layer, value) for name, value in pairs if name in _OF_A_PERSON]
         elif tag in ("VERB", "AUX") and persons:  # in 1SG.ERG, the case is the argument's

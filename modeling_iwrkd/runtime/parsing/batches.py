@@ -141,7 +141,7 @@ def start_requests(
 
 
 def _with_glosses(backend: Backend, by_forms: Scores, batch: Sequence[Request]) -> Scores:
-    if not backend.config.gloss_size or not (weights := gloss_weights(by_forms, batch)).any():
+    if not backend.config.gloss_size or not (weights := gloss_weights(by_forms, batch, backend.config)).any():
         return by_forms
     inputs = word_inputs(backend.config, batch, backend.companions)
     tables = [table for r in batch if (table := r.gloss_vectors if r.glosses else r.vectors) is not None]

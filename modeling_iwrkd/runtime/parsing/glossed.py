@@ -3,27 +3,47 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..heads.head import EVERY_ROW, Rows, Scores
+from ..heads.language import is_known
 from ..inputs.request import Request
 from ..lexicons.gloss_features import features_of
+from ..segmentation.marks import lowered
 from ..trees.tree import Tree
 
-_SURE, _UNSURE, _MOST_WEIGHT = 0.92, 0.75, 0.85
+if TYPE_CHECKING:
+    from ..base.configuration_iwrkd import IWRKDConfig
+
+_MOST_WEIGHT, _SURE, _SURE_IF_KNOWN, _RANGE = 0.85, 0.6, 0.45, 0.25
+"""Glosses count for nothing where the forms make the model this sure, and most where it is `_RANGE` less sure."""
+
+_GIVEN_TAG = 0.57
+"""What a given tag counts as. The tagger is sure of it, which says nothing of how much the form tells."""
 
 
-def gloss_weights(by_forms: Scores, requests: Sequence[Request]) -> np.ndarray:
-    """How far each sentence's glosses count, from 0 to 1: the more words have one, and the less its forms tell."""
+def gloss_weights(by_forms: Scores, requests: Sequence[Request], config: IWRKDConfig) -> np.ndarray:
+    """How far each sentence's glosses count, from 0 to 1: the more, the less sure its forms make the model."""
     weights = np.zeros(len(requests), dtype=np.float32)
     for row, request in enumerate(requests):
         if request.glosses:
-            size = len(request.words) + 1
-            arcs = by_forms.named["arc_scores"][row, 1:size, :size]
-            sureness = (1 / np.exp(arcs - arcs.max(axis=1, keepdims=True)).sum(axis=1)).mean()
-            weights[row] = _MOST_WEIGHT * np.clip((_SURE - sureness) / (_SURE - _UNSURE), 0, 1)
+            size, tags = len(request.words), by_forms.named.get("upos_scores")
+            chances = _best_chances(
+                by_forms.named["arc_scores"][row, 1 : size + 1, : size + 1] / config.arc_temperature
+            )
+            is_given = [bool(tag or listed) for tag, listed in zip(request.upos, request.listed, strict=True)]
+            own = 1.0 if tags is None else _best_chances(tags[row, :size] / config.arc_temperature)
+            chances *= np.where(is_given, _GIVEN_TAG, own)
+            sureness = chances[[any(map(str.isalnum, word)) for word in request.words]].mean()
+            sure = _SURE_IF_KNOWN if is_known(config, request.language) else _SURE
+            weights[row] = _MOST_WEIGHT * np.clip((sure - sureness) / _RANGE, 0, 1)
     return weights
+
+
+def _best_chances(scores: np.ndarray) -> np.ndarray:
+    return np.asarray(1 / np.exp(scores - scores.max(axis=1, keepdims=True)).sum(axis=1))
 
 
 def blended(by_forms: Scores, by_glosses: Scores, weights: np.ndarray) -> Scores:
@@ -52,4 +72,4 @@ def fill_from_glosses(request: Request, tree: Tree) -> None:
         if tree.lemmas[place] == "_":
             is_own_stem = tag == "PUNCT" or (gloss and len(gloss.morphemes) == 1)
             stem = (request.stems and request.stems[place]) or (form if is_own_stem else "_")
-            tree.lemmas[place] = stem if tag == "PROPN" or place or not stem.istitle() else stem.lower()
+            tree.lemmas[place] = lowered(stem, request.language) if tag != "PROPN" and stem.istitle() else stem

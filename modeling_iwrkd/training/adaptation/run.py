@@ -81,6 +81,8 @@ def adapt(
     licence: str | None = None,
     example: str | None = None,
     glosses: bool = True,
+    text_column: str | None = None,
+    language_column: str | None = None,
 ) -> Adaptation:
     """Adapts a parser to one language, from any of `target`, `lexicon` and `gold`, and writes it to a new folder.
 
@@ -97,10 +99,11 @@ def adapt(
         licence: Of the adapted model, for its card, such as `cc-by-sa-4.0`.
         example: A sentence for the card. The model holds no other.
         glosses: Whether to read the glosses in the text, the trees and the lexicon.
+        text_column: Of a `target` that is a table, as for `iwrkd parse`. So for `language_column`.
     """
     if output is None or (target is None and gold is None and not lexicon):
         raise IWRKDError("adapt needs a folder to write (--output), and any of --target, --lexicon and --gold")
-    options = InputOptions(format, language, tier, tag_map, None, letters)
+    options = InputOptions(format, language, tier, tag_map, None, letters, text_column, language_column)
     language, is_main = language_code(language), process_state().is_main_process
     check_is_new(Path(output))
     with held_folder(Path(output)) if is_main else nullcontext():
@@ -109,7 +112,7 @@ def adapt(
             listed, record = read_word_list(path, options)
             material.lexicon = Lexicon(material.lexicon | listed)  # sorted, as it will be stored
             added["lexicons"].append(record)
-        trees = None if gold is None else read_gold(gold)
+        trees = None if gold is None else read_gold(gold, language)
         parser = load_model(model).to(process_state().device)
         config, companions, before = parser.config, parser.companions, parser.config.provenance
         own_sources = [] if config.context_size or target is None else before.get("sources", [])
