@@ -82,6 +82,7 @@ class IWRKDConfig(_VersionedConfig):
         order_weight: λ2 of eq. 25.
         arc_temperature: Divides scores when they become confidences. It changes no tree. So does the next.
         count_weight: How far the counts from a known language's training trees weigh in decoding, from 0 to 1.
+        gloss_weight: The least that glosses weigh against forms, from 0 to 1. `adapt` raises it.
         provenance: What the model was trained on and how, for its card and for `adapt`.
     """
 
@@ -139,6 +140,7 @@ class IWRKDConfig(_VersionedConfig):
     arc_temperature: float = 1.0
     relation_temperature: float = 1.0
     count_weight: float = 0.0
+    gloss_weight: float = 0.0
     provenance: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self, **kwargs: Any) -> None:

@@ -38,7 +38,7 @@ def gloss_weights(by_forms: Scores, requests: Sequence[Request], config: IWRKDCo
             chances *= np.where(is_given, _GIVEN_TAG, own)
             sureness = chances[[any(map(str.isalnum, word)) for word in request.words]].mean()
             sure = _SURE_IF_KNOWN if is_known(config, request.language) else _SURE
-            weights[row] = _MOST_WEIGHT * np.clip((sure - sureness) / _RANGE, 0, 1)
+            weights[row] = max(config.gloss_weight, _MOST_WEIGHT * np.clip((sure - sureness) / _RANGE, 0, 1))
     return weights
 
 

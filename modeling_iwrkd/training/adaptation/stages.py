@@ -36,6 +36,8 @@ from .self_training import FairHints, silver_rows
 
 _USUAL_TREE_WORDS = 600
 _MOST_HELD_OUT, _WORDS_TO_CALIBRATE = 50, 100
+_GLOSS_WEIGHT = 0.75
+"""Training makes a parser sure of the forms, though the glosses still tell it more."""
 _DOUBT_AFTER = {"trees": 1.4, "list": 2.7, "text": 3.3}
 """By the best help that it had: a parser that has learned from so little, or from itself, is surer than it should be
 by about this temperature."""
@@ -78,6 +80,8 @@ class Adapter:
             parser.companions.statistics = text_statistics(material.all_words)
         if material.trees or material.text:  # what it learns now outranks the conventions of its first trees
             parser.config.count_weight *= 1 - strength
+        if any("glosses" in row for row in (*material.text, *trees)):
+            parser.config.gloss_weight = max(parser.config.gloss_weight, _GLOSS_WEIGHT * strength)
         add_spelling(parser)
         taught, start, report = add_columns(parser, trees), self._weights(), None
 
