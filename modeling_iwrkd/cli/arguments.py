@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 from .. import __version__
+from . import flags
 
 if TYPE_CHECKING:
     from ..formats.inputs import InputOptions
@@ -16,7 +16,6 @@ _TREEBANK = (
     "T is a file, a folder or a treebank's name such as en_ewt. T:dev names a split, T:dev[:100] a part of it. "
     "en_ewt@2.14 names a UD release."
 )
-_FORMATS = ("auto", "conllu", "tokens", "lines", "text", "elan", "flex", "toolbox", "cldf", "table")
 _STUDIES = ("cross-lingual", "positional-encoding", "glue-permutation")
 
 
@@ -33,19 +32,21 @@ def command_line() -> argparse.ArgumentParser:
 
     parse = command("parse", "give trees to text, CoNLL-U, tables, or the texts of ELAN, FLEx, Toolbox and CLDF")
     parse.add_argument("inputs", nargs="*", default=["-"], metavar="INPUT", help="files or folders (default: stdin)")
-    _add_model(parse)
-    _add_input_format(parse)
-    _add_output(parse, "PATH", "CoNLL-U, a table such as X.csv, or a folder for folders (default: stdout)")
+    flags.add_model(parse)
+    flags.add_input_format(parse)
+    flags.add_output(parse, "PATH", "CoNLL-U, a table such as X.csv, or a folder for folders (default: stdout)")
     parse.add_argument("--done", metavar="FILE", help="corrected trees, which take the place of guesses")
-    _add_backend(parse)
+    flags.add_backend(parse)
     parse.add_argument("--device", metavar="D", help="such as cuda (default: cpu)")
-    parse.add_argument("--batch-size", type=_positive, metavar="N", help="the most sentences in one batch")
-    parse.add_argument("--workers", type=_positive, default=1, metavar="N", help="processes, each with its own model")
+    parse.add_argument("--batch-size", type=flags.positive, metavar="N", help="the most sentences in one batch")
+    parse.add_argument(
+        "--workers", type=flags.positive, default=1, metavar="N", help="processes, each with its own model"
+    )
     parse.add_argument("--retag", action="store_true", help="replace given tags with the model's, but for corrections")
     parse.add_argument("--keep-heads", action="store_true", help="keep the heads and relations that are filled in")
     parse.add_argument("--confidence", action="store_true", help="write each arc's probability to MISC")
-    _add_text_options(parse)
-    _add_lexicon(parse)
+    flags.add_text_options(parse)
+    flags.add_lexicon(parse)
     parse.add_argument("--fill", action="store_true", help="in CoNLL-U input, fill LEMMA and FEATS where they are _")
 
     train = command("train", "train a parser on treebanks", _TREEBANK)
@@ -57,37 +58,37 @@ def command_line() -> argparse.ArgumentParser:
     train.add_argument("--recipe", metavar="R", help="such as direct or iwr-kd; docs/training.md has all (default: "
                        "guided with a target, else shuffled)")  # fmt: skip
     train.add_argument("--profile", choices=("paper", "cpu", "smoke"), help="default: paper with a GPU, else cpu")
-    _add_run_options(train)
+    flags.add_run_options(train)
     train.add_argument("--resume", action="store_true", help="go on with the run in the output folder")
-    _add_licence(train)
+    flags.add_licence(train)
 
     adapt = command("adapt", "adapt a parser to a language, from text, a word list or trees", _TREEBANK)
     adapt.add_argument("--target", metavar="T", help="text of the language, tagged or not")
     adapt.add_argument("--gold", metavar="T", help="trees of the language, from 10 upward; _ is an unknown head")
-    _add_model(adapt)
+    flags.add_model(adapt)
     adapt.add_argument(
         "--source", nargs="+", action="extend", metavar="T", help="trees of other languages to train on too"
     )
-    _add_input_format(adapt)
-    _add_run_options(adapt)
-    _add_text_options(adapt)
-    _add_lexicon(adapt)
-    _add_licence(adapt)
+    flags.add_input_format(adapt)
+    flags.add_run_options(adapt)
+    flags.add_text_options(adapt)
+    flags.add_lexicon(adapt)
+    flags.add_licence(adapt)
     adapt.add_argument("--example", metavar="TEXT", help="a sentence that the model's card may show")
 
     suggest = command("suggest", "choose the sentences to correct next, or the word forms to tag next", _TREEBANK)
     suggest.add_argument("text", metavar="TEXT", help="a file or folder, in any format that parse takes")
-    _add_model(suggest)
-    _add_lexicon(suggest)
+    flags.add_model(suggest)
+    flags.add_lexicon(suggest)
     suggest.add_argument("--done", metavar="T", help="the trees that are corrected already")
     amount = suggest.add_mutually_exclusive_group(required=True)
-    amount.add_argument("--words", type=_positive, metavar="N", help="write parsed sentences with N words in all")
-    amount.add_argument("--forms", type=_positive, metavar="N", help="write a word list of N forms to fill in")
-    _add_output(suggest, "FILE", "X.conllu, or for --forms X.tsv or X.csv (default: stdout)")
-    suggest.add_argument("--seed", type=_seed, default=0, metavar="N", help="default: 0")
-    _add_backend(suggest)
-    _add_input_format(suggest)
-    _add_text_options(suggest)
+    amount.add_argument("--words", type=flags.positive, metavar="N", help="write parsed sentences with N words in all")
+    amount.add_argument("--forms", type=flags.positive, metavar="N", help="write a word list of N forms to fill in")
+    flags.add_output(suggest, "FILE", "X.conllu, or for --forms X.tsv or X.csv (default: stdout)")
+    suggest.add_argument("--seed", type=flags.seed, default=0, metavar="N", help="default: 0")
+    flags.add_backend(suggest)
+    flags.add_input_format(suggest)
+    flags.add_text_options(suggest)
 
     evaluate = command("evaluate", "give the official attachment scores")
     evaluate.add_argument("gold", metavar="GOLD", help="the right trees")
@@ -101,59 +102,61 @@ def command_line() -> argparse.ArgumentParser:
     order.add_argument("second", nargs="?", metavar="B", help="trees to compare with")
     order.add_argument("--model", metavar="M", help="show the order that this model predicts for the arcs of A")
     order.add_argument("--predictor", choices=("teacher", "student"), help="default: the teacher, if M has one")
-    _add_output(order, "X.png|X.svg", "also draw a plot")
+    flags.add_output(order, "X.png|X.svg", "also draw a plot")
     order.add_argument("--json", action="store_true", help="print the figures as JSON")
 
     ttr = command("ttr", "give the type-token ratio of texts, a measure of morphological richness")
     ttr.add_argument("files", nargs="+", metavar="FILE", help="text or CoNLL-U; the files are pooled")
-    _add_input_format(ttr)
-    ttr.add_argument("--window", type=_positive, default=500, metavar="N", help="of the moving average (default: 500)")
+    flags.add_input_format(ttr)
+    ttr.add_argument(
+        "--window", type=flags.positive, default=500, metavar="N", help="of the moving average (default: 500)"
+    )
     ttr.add_argument("--json", action="store_true", help="print the figures as JSON")
-    _add_tier(ttr)
-    _add_letters(ttr)
+    flags.add_tier(ttr)
+    flags.add_letters(ttr)
 
     show = command("show", "draw trees")
     show.add_argument("file", metavar="FILE", help="trees in CoNLL-U")
     show.add_argument("--against", metavar="GOLD", help="mark the differences from these trees")
-    _add_output(show, "X.html|X.svg", "default: HTML on standard output")
+    flags.add_output(show, "X.html|X.svg", "default: HTML on standard output")
 
     table = command("table", "turn trees into a table with a row for each word")
     table.add_argument("file", metavar="FILE", help="trees in CoNLL-U")
-    _add_output(table, "FILE", "X.csv, X.tsv, X.xlsx, X.parquet or X.jsonl (default: stdout)")
+    flags.add_output(table, "FILE", "X.csv, X.tsv, X.xlsx, X.parquet or X.jsonl (default: stdout)")
 
     edit = command("edit", "correct trees in a browser")
     edit.add_argument("file", metavar="FILE", help="CoNLL-U, to which every change is saved")
     edit.add_argument("--text", metavar="T", help="a text from which to take further sentences")
-    _add_model(edit)
-    _add_lexicon(edit)
-    edit.add_argument("--port", type=_port, default=0, metavar="N", help="default: a free one")
+    flags.add_model(edit)
+    flags.add_lexicon(edit)
+    edit.add_argument("--port", type=flags.port, default=0, metavar="N", help="default: a free one")
     edit.add_argument("--no-browser", dest="browser", action="store_false", help="only print the page's address")
-    _add_backend(edit)
-    _add_input_format(edit)
-    _add_text_options(edit)
+    flags.add_backend(edit)
+    flags.add_input_format(edit)
+    flags.add_text_options(edit)
 
     export = command("export", "write a self-contained folder, ready for the Hub")
-    _add_model(export)
+    flags.add_model(export)
     export.add_argument("--output", required=True, metavar="DIR", help="a new folder")
     export.add_argument("--compact", action="store_true", help="leave out an encoder that can be downloaded")
     export.add_argument("--onnx", action="store_true", help="add int8 graphs for ONNX Runtime, in DIR/onnx")
-    _add_licence(export)
+    flags.add_licence(export)
 
     push = command("push", "upload a parser to the Hub")
-    _add_model(push)
+    flags.add_model(push)
     push.add_argument("repo_id", metavar="REPO_ID", help="such as your-name/your-parser")
     push.add_argument("--private", action="store_true", help="make a new repository private")
-    _add_licence(push)
+    flags.add_licence(push)
 
     experiment = command("experiment", "run a paper's study, or go on with it")
     experiment.add_argument("name", choices=_STUDIES, metavar="NAME", help=", ".join(_STUDIES))
     experiment.add_argument("--profile", default="cpu", metavar="P", help="paper, cpu (default) or smoke")
     experiment.add_argument("--data", metavar="DIR", help="default: IWRKD_DATA, then the Hub")
     experiment.add_argument("--output", required=True, metavar="DIR", help="for the results; may hold earlier ones")
-    for name, kind in (("languages", str), ("recipes", str), ("tasks", str), ("seeds", _seed)):
-        listed = partial(_listed, kind)
+    for name, kind in (("languages", str), ("recipes", str), ("tasks", str), ("seeds", flags.seed)):
+        listed = partial(flags.listed, kind)
         experiment.add_argument(f"--{name}", nargs="+", action="extend", default=[], type=listed, help="only these")
-    _add_settings(experiment)
+    flags.add_settings(experiment)
     experiment.add_argument(
         "--tagged", nargs="+", action="extend", default=[], metavar="FILE", help="your tagger's output, for silver-tags"
     )
@@ -161,7 +164,7 @@ def command_line() -> argparse.ArgumentParser:
 
     report = command("report", "make the papers' tables and figures from the results of experiments")
     report.add_argument("folder", metavar="DIR", help="the output of iwrkd experiment")
-    _add_output(report, "DIR", "for report.md and its figures (default: DIR/report)")
+    flags.add_output(report, "DIR", "for report.md and its figures (default: DIR/report)")
     return parser
 
 
@@ -178,99 +181,3 @@ def input_options(options: argparse.Namespace) -> InputOptions:
     given |= {name: getattr(options, name, None) for name in ("text_column", "language_column")}
     segmenter = ModelSegmenter(options.model) if getattr(options, "segmenter", None) == "model" else None
     return InputOptions(**given, tag_map=tag_map, segmenter=segmenter)
-
-
-def _add_model(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--model", metavar="M", help="iwrkd-multi (default), iwrkd-small, iwrkd-en, a folder or a Hub id"
-    )
-
-
-def _add_input_format(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--format", choices=_FORMATS, default="auto", help="tokens and lines have a sentence a line")
-    parser.add_argument("--language", metavar="CODE", help="the language of the text, such as de, yrl or Finnish")
-
-
-def _add_text_options(parser: argparse.ArgumentParser) -> None:
-    _add_tier(parser)
-    parser.add_argument("--text-column", metavar="NAME", help="the column of a table that has the texts")
-    parser.add_argument("--language-column", metavar="NAME", help="the column that has each row's language")
-    parser.add_argument("--tag-map", metavar="FILE", help="a table of your parts of speech, each with its UPOS tag")
-    parser.add_argument(
-        "--segmenter", choices=("model", "rules"), default="model", help="what splits raw text (default: model)"
-    )
-    _add_letters(parser)
-
-
-def _add_tier(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--tier", metavar="NAME", help="ELAN's tier, FLEx's writing system or Toolbox's marker with the text"
-    )
-
-
-def _add_letters(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--letters", default="", metavar="CHARS", help="marks that are letters in this orthography")
-
-
-def _add_lexicon(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--lexicon", metavar="FILE", help="a word list (form, and upos or gloss), or a LIFT, Toolbox or CLDF dictionary"
-    )
-    parser.add_argument("--no-glosses", dest="glosses", action="store_false", help="do not let the model read glosses")
-
-
-def _add_output(parser: argparse.ArgumentParser, metavar: str, summary: str) -> None:
-    parser.add_argument("--output", metavar=metavar, help=summary)
-    parser.add_argument("--force", action="store_true", help="replace the output even if it holds someone's work")
-
-
-def _add_licence(parser: argparse.ArgumentParser) -> None:
-    summary = "for the card, such as cc-by-sa-4.0 (default: the strictest of the data's)"
-    parser.add_argument("--licence", "--license", metavar="ID", help=summary)
-
-
-def _add_backend(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--backend", choices=("auto", "torch", "onnx"), default="auto", help="auto takes onnx on a CPU, if installed"
-    )
-
-
-def _add_run_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--output", required=True, metavar="DIR", help="a new folder")
-    parser.add_argument("--seed", type=_seed, default=0, metavar="N", help="default: 0")
-    _add_settings(parser)
-
-
-def _add_settings(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--set", type=_setting, action="append", default=[], metavar="KEY=VALUE", help="change a setting"
-    )
-
-
-def _listed(kind: Callable[[str], object], text: str) -> list[object]:
-    return [kind(item) for item in text.split(",") if item]
-
-
-def _positive(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
-    return int(text)
-
-
-def _seed(text: str) -> int:
-    if not text.isdecimal() or int(text) >= 2**31:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to {2**31 - 1}")
-    return int(text)
-
-
-def _port(text: str) -> int:
-    if not text.isdecimal() or int(text) >= 2**16:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to {2**16 - 1}")
-    return int(text)
-
-
-def _setting(text: str) -> tuple[str, str]:
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError(f"{text!r} is not KEY=VALUE")
-    return key.strip(), value.strip()

@@ -122,8 +122,8 @@ def _framed(parts: list[Sentence], sentence: Sentence, ids: set[str | None]) -> 
     """With the text's own documents and paragraphs, and with ids that nothing else in it has."""
     own_id = sentence.comment("sent_id")
     free = [own_id] if own_id else []
-    further = (name for number in count(2) if (name := f"{own_id or 'part'}+{number}") not in ids)
-    framed = []
+    further = (new for number in count(2) if (new := f"{own_id}+{number}") not in ids)
+    framed: list[Sentence] = []
     for part in parts:
         name = part.comment("sent_id")
         if name is None or name in ids or spelling(part) == spelling(sentence):

@@ -17,6 +17,7 @@ import unicodedata
 import zlib
 from collections.abc import Mapping, Sequence
 from enum import Enum
+from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -87,6 +88,7 @@ def entries_in(record: str) -> list[Entry]:
     return entries
 
 
+@lru_cache(maxsize=1 << 14)
 def comparable(column: int, cell: str) -> str:
     """What editors change of their own accord does not count: composition, the order of features, a tag's case."""
     cell = unicodedata.normalize("NFC", _shortened(cell))
@@ -101,6 +103,7 @@ def _field(cell: str, origin: Origin) -> str:
     return cell if origin is Origin.GUESSED else _PERSONS if origin is Origin.CORRECTED else f"[{cell}?]"
 
 
+@lru_cache(maxsize=1 << 14)
 def _cell(field: str, is_intact: bool) -> tuple[Origin, str | None]:
     if field == _PERSONS:
         return Origin.CORRECTED, None
