@@ -1,6 +1,6 @@
-"""The peak memory of reading a table of texts and writing its words, for 100,000 rows and for a million.
+"""The peak memory of reading a table of texts, and then writing a table of words, with 100,000 rows and a million.
 
-No model runs: the rules split each text, and its words go to the writer as CoNLL-U without trees.
+Neither a model nor a segmenter runs. The writer gets CoNLL-U that is made up here, in sentences of 50 words.
 """
 
 from __future__ import annotations
@@ -15,7 +15,8 @@ from pathlib import Path
 
 import pandas
 
-from modeling_iwrkd.formats.inputs import read_input
+from modeling_iwrkd.formats.lines import read_lines, source_of
+from modeling_iwrkd.formats.tables.reading import table_rows
 from modeling_iwrkd.formats.tables.writing import write_pieces
 
 
@@ -29,11 +30,17 @@ def write_texts(path: Path, rows: int) -> None:
         texts.to_csv(path, index=False)
 
 
+def made_sentence(number: int) -> bytes:
+    rows = (f"{word}\tcat{number}\tcat\tNOUN\t_\t_\t{word - 1}\tdep\t_\t_\n" for word in range(1, 51))
+    return f"# sent_id = {number}\n# meta::year = {1900 + number % 100}\n{''.join(rows)}\n".encode()
+
+
 def peak_megabytes(path: Path) -> int:
     """Of this whole process, on Linux."""
-    words = path.with_stem("words")
+    source, words = source_of(path), path.with_stem("words")
+    rows = sum(1 for _ in table_rows(read_lines(path, source), source, text_column="text"))
     with words.open("wb") as output:
-        write_pieces((sentence.to_conllu().encode() for sentence in read_input(path)), output, name=words)
+        write_pieces(map(made_sentence, range(rows // 50)), output, name=words)
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
 
 

@@ -15,6 +15,7 @@ from spacy.tokens import Doc, Token
 from ..runtime.base.labels import UPOS
 from ..runtime.base.languages import language_code
 from ..runtime.inputs.subwords import MAX_WORDS
+from ..runtime.segmentation.protocol import language_of
 from ..runtime.trees.noun_chunks import noun_chunks
 from ..runtime.trees.tree import Tree
 from .loading import load_parser
@@ -56,7 +57,12 @@ class Component:
 
     def _parse_in_place(self, docs: list[Doc]) -> None:
         """Given tags, lemmas and features stand."""
-        grouped = [list(self._sentences(doc)) for doc in docs]
+        language, segment = self.options["language"], self.parser.segmenter().segment
+        grouped, languages = [], []
+        for doc in docs:
+            found = segment(doc.text, language=language, letters=self.letters)
+            grouped.append(list(_sentences(doc, {tokens[0].start for tokens in found})))
+            languages += [language or language_of(max(found, key=len, default=[]))] * len(grouped[-1])
         sentences = [tokens for own in grouped for tokens in own]
         trees = iter(
             self.parser.parse(
@@ -64,28 +70,27 @@ class Component:
                 [[token.pos_ if token.pos_ in UPOS else None for token in tokens] for tokens in sentences],
                 lemmas=[[token.lemma_ or None for token in tokens] for tokens in sentences],
                 features=[[str(token.morph) or None for token in tokens] for tokens in sentences],
-                **self.options,
+                lexicon=self.options["lexicon"],
+                language=languages,
             )
         )
         for doc, own in zip(docs, grouped, strict=True):
             if own:
                 _write(doc, zip(own, trees, strict=False))
 
-    def _sentences(self, doc: Doc) -> Iterator[list[Token]]:
-        """The words of the doc's own sentences or, if it has none, of those that the segmenter finds in its text."""
-        if doc.has_annotation("SENT_START"):
-            starts = {token.idx for token in doc if token.is_sent_start}
-        else:
-            found = self.parser.segmenter().segment(doc.text, language=self.options["language"], letters=self.letters)
-            starts = {tokens[0].start for tokens in found}
-        words: list[Token] = []
-        for token in doc:
-            if words and (token.idx in starts or len(words) == MAX_WORDS):
-                yield words
-                words = []
-            words += [token] * (not token.is_space)
-        if words:
+
+def _sentences(doc: Doc, starts: set[int]) -> Iterator[list[Token]]:
+    """The words of the doc's own sentences or, if it has none, of those that begin at the offsets `starts`."""
+    if doc.has_annotation("SENT_START"):
+        starts = {token.idx for token in doc if token.is_sent_start}
+    words: list[Token] = []
+    for token in doc:
+        if words and (token.idx in starts or len(words) == MAX_WORDS):
             yield words
+            words = []
+        words += [token] * (not token.is_space)
+    if words:
+        yield words
 
 
 def _write(doc: Doc, parsed: Iterable[tuple[list[Token], Tree]]) -> None:

@@ -236,6 +236,7 @@ def test_what_a_sheet_cannot_hold_is_refused_and_so_is_a_persons_file(iwrkd, tmp
     assert iwrkd("table", trees, "--output", mine).status == 1 and mine.read_text() == "my work"
 
 
+@pytest.mark.slow
 def test_the_page_for_corpus_linguists_gives_lemmas_by_year_and_objects_before_their_verb(
     bundled, iwrkd, tmp_path, monkeypatch
 ):

@@ -54,7 +54,7 @@ def table_sentences(
             comments += [f"# sent_id = {next(ids)}", *cells]
             sentence = segmented_sentence(text, tokens, source=source.name, line=row.line, comments=comments)
             _add_ranges(sentence, ((token.start, token.end) for token in tokens))
-            sentence.language, end = code, tokens[-1].end
+            sentence.language, end = sentence.language or code, tokens[-1].end
             yield sentence
 
 

@@ -12,7 +12,7 @@ from transformers import Pipeline
 
 from ..base.errors import IWRKDError
 from ..lexicons.lexicon_table import read_lexicon
-from ..segmentation.protocol import Token
+from ..segmentation.protocol import Token, language_of
 from ..trees.document import Document
 
 _INPUTS_AT_ONCE = 512
@@ -103,10 +103,11 @@ class DependencyParsingPipeline(Pipeline):
         tokens = [Token(end - len(word) - 1, end - 1, (word,)) for word, end in zip(item, ends, strict=True)]
         return _Input(" ".join(item), [tokens] if tokens else [], upos)
 
-    def _forward(self, inputs: list[_Input], **options: Any) -> list[Document]:  # type: ignore[override]
+    def _forward(self, inputs: list[_Input], language: str | None = None, **options: Any) -> list[Document]:  # type: ignore[override]
         words = [[word for token in tokens for word in token.words] for item in inputs for tokens in item.sentences]
         tags = [item.upos for item in inputs for _ in item.sentences]
-        trees = iter(self.model.parse(words, tags, **options))  # type: ignore[operator]
+        languages = [language_of(tokens) or language for item in inputs for tokens in item.sentences]
+        trees = iter(self.model.parse(words, tags, language=languages, **options))  # type: ignore[operator]
         return [Document.of(item.text, item.sentences, trees) for item in inputs]
 
     def postprocess(self, document: Document) -> list[dict[str, Any]]:  # type: ignore[override]

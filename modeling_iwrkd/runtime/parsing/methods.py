@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
 from typing import Any, cast, overload
 
 from ..base.errors import IWRKDError
 from ..base.languages import language_code
 from ..inputs.request import Heads, Tags
-from ..segmentation.protocol import Segmenter
+from ..segmentation.protocol import Segmenter, language_of
 from ..segmentation.rules import RuleSegmenter
 from ..trees.document import Document
 from ..trees.tree import Tree
@@ -35,7 +34,7 @@ class ParserMethods(Picklable):
         lemmas: Tags = None,
         features: Tags = None,
         lexicon: LexiconSource = None,
-        language: str | None = None,
+        language: str | list[str | None] | None = None,
         glosses: Tags = None,
     ) -> list[Tree]:
         """One tree with one root for each sentence, which is a list of words.
@@ -46,7 +45,8 @@ class ParserMethods(Picklable):
             relations: Relations to keep, in the same way. So for `lemmas`, and for `features`, where `_` means none.
             batch_size: The most sentences in one batch. Batches are bounded in subwords as well.
             lexicon: The path of a word list. A listed form gets one of its listed tags, and its listed lemma.
-            language: A code or an English name. It changes no tree; it tells the model whether it knows the language.
+            language: A code or an English name, or one for each sentence. Without it, the sentences are judged
+                together, as one document.
             glosses: A gloss for each word, such as `go-3SG.PST`, or None. They are read in an unknown language.
         """
         with self._mapper() as mapper:
@@ -90,12 +90,10 @@ class ParserMethods(Picklable):
         texts, codes = [item for _, item in rows], _codes(language, [label for label, _ in rows])
         split = self.segmenter(segmenter).segment
         tokens = [split(item, language=code, letters=letters) for item, code in zip(texts, codes, strict=True)]
-        words: dict[str | None, list[list[str]]] = {code: [] for code in codes}
-        for code, sentences in zip(codes, tokens, strict=True):
-            words[code] += ([word for token in sentence for word in token.words] for sentence in sentences)
-        parse = partial(self.parse, lexicon=lexicon, batch_size=batch_size)
-        trees = {code: iter(parse(own, language=code)) for code, own in words.items()}
-        documents = [Document.of(item, own, trees[code]) for item, own, code in zip(texts, tokens, codes, strict=True)]
+        words = [[word for token in sentence for word in token.words] for sentences in tokens for sentence in sentences]
+        languages = [language_of(sentence) or code for own, code in zip(tokens, codes, strict=True) for sentence in own]
+        trees = iter(self.parse(words, lexicon=lexicon, language=languages, batch_size=batch_size))
+        documents = [Document.of(item, own, trees) for item, own in zip(texts, tokens, strict=True)]
         return documents[0] if isinstance(text, str) else documents
 
     def segmenter(self, kind: str = "model") -> Segmenter:
