@@ -10,7 +10,7 @@ from transformers import PreTrainedConfig
 from .errors import CheckpointError, IWRKDError
 from .labels import RELATIONS, ROOT, default_heads
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 CHOICES = {
     "pooling": ("first", "mean"),

@@ -36,7 +36,7 @@ from .pruning import narrow_feedforward
 
 _NOT_INHERITED = (
     "encoder_name", "encoder_config", "encoder_fingerprint", "stores_encoder", "relations", "companions", "provenance",
-    "positions", "trained_layers", "feedforward_size",
+    "positions", "trained_layers", "feedforward_size", "gloss_size", "gloss_weight",
 )  # fmt: skip
 _READERS = ("projection", "tagger.0", "language_output", "morphology.hidden")
 """The network's linear maps whose first inputs are the encoder's vector."""

@@ -1,0 +1,146 @@
+"""Glosses as the model's input: with a tiny model for the ways in, and the bundled one for what they are worth."""
+
+import codecs
+import random
+
+import pytest
+import torch
+from support import arcs_of, without_our_package, word_rows
+from toy import toy_rows
+
+from modeling_iwrkd import IWRKDError, ParserCollator, adapt, load_parser
+from modeling_iwrkd.runtime.inputs.glosses import MARKS, GlossInput
+from modeling_iwrkd.training.mixture.glossed_rows import made_rows
+from modeling_iwrkd.training.mixture.made_glosses import Metalanguage
+
+ROWS = toy_rows(40, seed=5)
+FORMS = [[codecs.encode(word, "rot13") for word in row["words"]] for row in ROWS]
+GLOSSES = [row["words"] for row in ROWS]
+READ, UNREAD = 0.8, 0.7
+"""Shares of right tags. The tiny tagger has about 0.85 on its own words, and under 0.65 on enciphered ones."""
+
+
+@pytest.fixture(scope="module")
+def glossing(rich, tmp_path_factory):
+    """The folder of a model that knows the toy language as a metalanguage."""
+    model = load_parser(rich)
+    model.config.gloss_size, model.config.gloss_weight = 8, 1.0
+    model.config.inventories |= {"glosses": list(MARKS)}
+    torch.manual_seed(0)
+    (reader,) = model.network.add_layers([GlossInput(model.config)])
+    torch.nn.init.normal_(reader.output, std=0.02)
+    model.save_pretrained(folder := tmp_path_factory.mktemp("glossing") / "model")
+    return folder
+
+
+def right_tags(tags):
+    pairs = [pair for row, own in zip(ROWS, tags, strict=True) for pair in zip(row["upos"], own, strict=True)]
+    return sum(wanted == found for wanted, found in pairs) / len(pairs)
+
+
+def glossed_file(path, key="Gloss"):
+    blocks = (
+        "".join(f"{n}\t{form}\t_\t_\t_\t_\t_\t_\t_\t{key}={gloss}\n" for n, (form, gloss) in enumerate(words, 1))
+        for words in map(zip, FORMS, GLOSSES)
+    )
+    path.write_text("\n".join(blocks) + "\n")
+    return path
+
+
+def test_glosses_stand_in_for_unknown_forms_on_both_back_ends(glossing):
+    model, export = load_parser(glossing), load_parser(glossing, backend="onnx")
+    trees = model.parse(FORMS, glosses=GLOSSES)
+    assert [tree.words for tree in trees] == FORMS
+    assert right_tags(t.upos for t in trees) > READ > UNREAD > right_tags(t.upos for t in model.parse(FORMS))
+    assert [tree.heads for tree in export.parse(FORMS, glosses=GLOSSES)] == [tree.heads for tree in trees]
+
+
+def test_a_sentence_without_glosses_is_untouched_by_the_reader_and_by_its_neighbours(glossing, rich):
+    trees = load_parser(glossing).parse(FORMS[:6], glosses=[GLOSSES[0], None, ["_"] * len(FORMS[2]), *GLOSSES[3:6]])
+    assert trees[1:3] == load_parser(rich).parse(FORMS[:6])[1:3]
+
+
+def test_remote_code_reads_glosses(glossing, tmp_path):
+    code = f"""
+from transformers import AutoModel
+model = AutoModel.from_pretrained({str(glossing)!r}, trust_remote_code=True)
+print(json.dumps([tree.upos for tree in model.parse({FORMS}, glosses={GLOSSES})]))
+"""
+    assert right_tags(without_our_package(code, tmp_path)) > READ
+
+
+def test_the_wrong_number_of_glosses_names_the_sentence(glossing):
+    with pytest.raises(IWRKDError, match="sentence 1: 1 glosses for 2 words"):
+        load_parser(glossing).parse([["a", "b"]], glosses=[["dog"]])
+
+
+@pytest.mark.parametrize("source", ["Gloss", "MGloss", "lexicon"])
+def test_the_command_reads_glosses_unless_told_not_to(iwrkd, glossing, tmp_path, source):
+    command = ["parse", glossed_file(tmp_path / "text.conllu", source), "--model", glossing, "--backend", "torch"]
+    if source == "lexicon":
+        pairs = {pair for words in map(zip, FORMS, GLOSSES) for pair in words}
+        (tmp_path / "words.tsv").write_text("form\tgloss\n" + "".join(f"{form}\t{gloss}\n" for form, gloss in pairs))
+        command += ["--lexicon", tmp_path / "words.tsv"]
+    read, unread = (word_rows(iwrkd(*command, *flag).out) for flag in ([], ["--no-glosses"]))
+    assert right_tags([row[3] for row in rows] for rows in read) > READ
+    assert right_tags([row[3] for row in rows] for rows in unread) < UNREAD
+
+
+def test_a_dictionary_is_asked_for_the_stem_unless_the_word_is_derived(iwrkd, glossing, tmp_path):
+    (tmp_path / "words.tsv").write_text("form\tupos\tlemma\nkam\tINTJ\tkamu\n")
+    misc = ["MSeg=kam-i|MGloss=see-PST", "MSeg=kam-o|MGloss=see-NMLZ", "MSeg=lu-ka|MGloss=dog-PL.ERG"]
+    lines = (f"{n}\tword{n}\t_\t_\t_\t_\t_\t_\t_\t{entry}\n" for n, entry in enumerate(misc, 1))
+    (tmp_path / "text.conllu").write_text("".join(lines) + "\n")
+    flags = [
+        "--model",
+        glossing,
+        "--backend",
+        "torch",
+        "--language",
+        "kgv",
+        "--fill",
+        "--lexicon",
+        tmp_path / "words.tsv",
+    ]
+    ((listed, derived, unlisted),) = word_rows(iwrkd("parse", tmp_path / "text.conllu", *flags).out)
+    assert listed[2:4] == ["kamu", "INTJ"] and derived[3] != "INTJ"
+    assert (unlisted[2], unlisted[5]) == ("lu", "Case=Erg|Number=Plur")
+
+
+def test_a_model_adapted_to_glossed_text_parses_text_without_glosses(glossing, tmp_path):
+    made = adapt(glossed_file(tmp_path / "text.conllu"), tmp_path / "model", model=glossing, language="kgv")
+    assert made.model.companions.lexicon.gloss("qbt") == "dog"
+    assert right_tags(tree.upos for tree in load_parser(tmp_path / "model").parse(FORMS)) > READ
+    blind = adapt(tmp_path / "text.conllu", tmp_path / "blind", model=glossing, language="kgv", glosses=False)
+    assert not blind.model.companions.lexicon
+
+
+def test_made_glosses_keep_the_tree_and_train_the_reader(glossing):
+    rows = [row | {"lemmas": row["words"], "features": [None] * len(row["words"])} for row in ROWS]
+    made = made_rows(rows, {Metalanguage(rows): 1}, sentences=40, rng=random.Random(0))
+    assert len(made) > 35 and any(
+        len(row["words"]) == len(row["glosses"]) and row["upos"][-1] != "PUNCT" for row in made
+    )
+    for row in made:
+        assert row["upos"][row["heads"].index(0)] == "VERB" and row["words"] != row["plain_words"]
+    model = load_parser(glossing).train()
+    model.network.glosses.requires_grad_(True)
+    model(**ParserCollator(model)(made)).loss.backward()
+    assert model.network.glosses.marks.weight.grad[:, MARKS.index("PST")].any()
+
+
+@pytest.mark.parametrize("name", ["iwrkd-multi", "iwrkd-small"])
+def test_a_bundled_model_follows_case_labels_in_any_order(bundled, name):
+    model, forms = load_parser(name, backend="onnx"), ["kuwaŋa", "ɓitsi", "ŋoloɓeɗa"]
+    lines = [["woman-ERG", "dog.ABS", "see-PST-3SG"], ["dog-ACC", "woman-NOM", "see-PST-3SG"]]
+    first, second = model.parse([forms] * 2, glosses=lines)
+    assert (first.relations, second.relations) == (["nsubj", "obj", "root"], ["obj", "nsubj", "root"])
+    assert first.features[0] == "Case=Erg"
+
+
+def test_wrong_glosses_change_nothing_in_a_known_language(iwrkd, bundled, tmp_path):
+    words = "The old fisherman sold his boat to a neighbour .".split()
+    lines = (f"{n}\t{word}\t_\t_\t_\t_\t_\t_\t_\tGloss=run-PST\n" for n, word in enumerate(words, 1))
+    (tmp_path / "text.conllu").write_text("".join(lines) + "\n")
+    read, unread = (iwrkd("parse", tmp_path / "text.conllu", "--fill", *flag).out for flag in ([], ["--no-glosses"]))
+    assert word_rows(read) == word_rows(unread) and arcs_of(read)[0][2] == (4, "nsubj")
