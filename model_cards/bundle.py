@@ -9,12 +9,16 @@ from __future__ import annotations
 
 import csv
 import json
+import os
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 
+from train_segmenter import shipped_files
+
 from modeling_iwrkd import IWRKDConfig, load_parser
+from modeling_iwrkd.data.treebanks import read_split
 from modeling_iwrkd.runtime.checkpoint.card import model_card
 from modeling_iwrkd.runtime.segmentation.trained import SEGMENTER_FILE, TrainedSegmenter
 
@@ -60,6 +64,14 @@ def one_record_a_file(records: list[dict[str, object]]) -> list[dict[str, object
     return sorted(kept.values(), key=records.index)
 
 
+def segmenter_records(sources: list[dict[str, object]]) -> list[dict[str, object]]:
+    """Of the files in IWRKD_DATA that the segmenter has learned from, and the parser has not."""
+    known = {f"{record['name']}-ud-{record['split']}" for record in sources}
+    paths = (path for own in shipped_files(Path(os.environ["IWRKD_DATA"], "ud")).values() for path in own)
+    names = (path.name.partition(".")[0] for path in paths)
+    return [read_split(name.replace("-ud-", ":"), wanted=[]).record for name in names if name not in known]
+
+
 def main(name: str, trained: str | None = None) -> None:
     folder = CHECKPOINTS / name
     if trained is not None:
@@ -67,6 +79,8 @@ def main(name: str, trained: str | None = None) -> None:
         (CARDS / "results" / f"{name}.csv").unlink(missing_ok=True)
     config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
     config["provenance"] |= {"name": name, "sources": one_record_a_file(config["provenance"]["sources"])}
+    if (folder / SEGMENTER_FILE).exists() and "IWRKD_DATA" in os.environ:
+        config["provenance"]["segmented"] = segmenter_records(config["provenance"]["sources"])
     if trained is None:
         notes = (CARDS / "notes" / f"{name}.md").read_text(encoding="utf-8").strip()
         config["provenance"] |= {"results": test_results(name), "notes": [notes]}

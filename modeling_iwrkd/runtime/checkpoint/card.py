@@ -16,7 +16,12 @@ from .privacy import shareable
 
 _STAMP = re.compile(r"<!-- generated card (\w+) -->\n\Z")
 _COLUMNS = {"tags": "UPOS tags", "arcs": "heads and relations", "features": "features", "lemmas": "lemmas"}
-_USES = {"sources": "trees", "targets": "words and tags only", "gold": "trees, in adaptation"}
+_USES = {
+    "sources": "trees",
+    "targets": "words and tags only",
+    "gold": "trees, in adaptation",
+    "segmented": "the segmenter's text only",
+}
 _HELD = {
     "words.json": "the forms of the word lists, texts and trees that it was adapted with, each with its tags, lemma, "
     "gloss and statistics such as its frequency",

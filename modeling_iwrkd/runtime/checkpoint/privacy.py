@@ -14,7 +14,7 @@ from typing import Any
 from ..base.cache import cache_folder
 from ..base.configuration_iwrkd import IWRKDConfig
 
-DATA_KEYS = ("sources", "targets", "gold")
+DATA_KEYS = ("sources", "targets", "gold", "segmented")
 """The lists of records in `provenance`."""
 
 _HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..base.labels import IGNORED
+from ..segmentation.marks import lowered
 from .head import Column, Head, ScoredBatch
 from .language import is_taught
 
@@ -87,7 +88,7 @@ class FeatureHead(Head):
                         groups[language, tag].append((row, place))
         for (language, tag), words in groups.items():
             scores = batch.scores["features_scores"][tuple(zip(*words, strict=True))]
-            forms = [batch.trees[row].words[place].lower() for row, place in words]
+            forms = [lowered(batch.trees[row].words[place], batch.requests[row].language) for row, place in words]
             cells = batch.companions.dictionary.sets_of(language, tag, self._ids).best(
                 forms, scores, self._best(scores)
             )

@@ -156,8 +156,8 @@ def _take_network(student: ParserNetwork, large: ParserNetwork, bridge: nn.Linea
     for name in _READERS:
         if isinstance(reader := modules.get(name), nn.Linear):
             tensors |= {f"{name}.{key}": value for key, value in composed(reader, bridge).state_dict().items()}
-    if student.spelling is not None:  # it writes into the encoder's vector
-        tensors["spelling.output.weight"] = torch.zeros_like(student.spelling.output.weight)
+    if student.config.spelling_rows:  # it writes into the encoder's vector
+        tensors["spelling.output.weight"] = torch.zeros_like(student.get_parameter("spelling.output.weight"))
     own = student.state_dict()
     fitting = {key: value for key, value in tensors.items() if key in own and own[key].shape == value.shape}
     student.load_state_dict(fitting, strict=False)
