@@ -248,4 +248,4 @@ def test_the_page_for_corpus_linguists_gives_lemmas_by_year_and_objects_before_t
     assert iwrkd(*shlex.split(first["sh"], comments=True)[1:]).status == 0
     exec(first["python"], names)
     assert names["frequencies"][1999, "Hund"] == 2 and names["frequencies"][2001, "Hund"] == 1
-    assert names["early"][["form", "head_lemma"]].values.tolist() == [["Katze", "sehen"], ["Buch", "lesen"]]
+    assert names["early"][["form", "head_form"]].values.tolist() == [["Katze", "gesehen"], ["Buch", "liest"]]

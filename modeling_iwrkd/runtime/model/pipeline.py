@@ -17,7 +17,7 @@ from ..trees.document import Document
 
 _INPUTS_AT_ONCE = 512
 _OPTIONS = ("language", "is_split_into_words", "upos", "lexicon", "letters", "segmenter")
-_INPUTS = "a text, a list of texts or of lists of words, or a dataset's column"
+_INPUTS = "a text, or a list or a dataset's column in which each entry is a text or a list of words"
 
 
 class _Input(NamedTuple):
