@@ -19,7 +19,6 @@ from unseen_languages import unseen
 from modeling_iwrkd import load_parser
 from modeling_iwrkd.editor import cells
 from modeling_iwrkd.editor.guesser import Guess, Guesser
-from modeling_iwrkd.editor.work import Work
 from modeling_iwrkd.experiments.markdown import table
 from modeling_iwrkd.formats.conllu.reader import read_conllu
 from modeling_iwrkd.formats.conllu.sentence import Sentence
@@ -62,7 +61,7 @@ def corrections(guesser: Guesser, gold: Sentence) -> Iterator[str]:
     while wrong := wrong_cells(guess.tree, gold):
         word, kind, value = next((cell for cell in wrong if cell[0] == last), wrong[0])
         yield from UNITS[word == last :]
-        SETTERS[kind](work := Work.of(guess.sentence), word, value)
+        SETTERS[kind](work := guess.work(), word, value)
         guess, last = guesser.guess(work.finished()), word
 
 

@@ -17,7 +17,7 @@ from ..runtime.base.languages import language_code
 from .arguments import input_options
 from .suggest import read_sentences
 
-_FOR_ADAPT = ("format", "language", "tier", "tag_map", "segmenter", "letters")
+_FOR_ADAPT = ("format", "language", "tier", "tag_map", "segmenter", "letters", "glosses")
 
 logger = logging.getLogger(__name__)
 
@@ -42,10 +42,14 @@ def edit(options: Namespace) -> None:
         if options.text and not text:
             raise InputError(options.text, None, "has no sentences")
         flags = ParseOptions(language=language_code(options.language), glosses=options.glosses)
-        adapting = {name: getattr(options, name) for name in _FOR_ADAPT} | {"target": options.text}
+        adapting = {name: getattr(options, name) for name in _FOR_ADAPT} | {
+            "target": None if options.text == "-" else options.text
+        }
         with Session(store, words, Setup(options.model, options.backend, flags, text, adapting)) as session:
             if not options.model and (learned := store.learned_models()):
                 logger.info("to go on with the parser that you last taught, add --model %s", learned[-1])
+            if options.lexicon and not os.path.exists(options.lexicon):
+                logger.info("%s: there is no such file yet, so the first tag starts it", options.lexicon)
             print(server.address, flush=True)
             logger.info("Every change is saved at once. Ctrl-C ends the editor.")
             if options.browser:  # some browsers do not return until they are closed

@@ -6,7 +6,7 @@ import zlib
 from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ..formats.conllu.origins import is_checked, with_checked
@@ -21,7 +21,7 @@ from .work import Work
 
 Answer = dict[str, Any]
 
-_LISTED, _MOST_STEPS, _MOST_ATTESTING = 120, 1000, 500
+_LISTED, _MOST_STEPS, _MOST_ATTESTING, _NEIGHBOURS = 120, 1000, 500, 30
 _ON_A_WORD: dict[str, Callable[[Work, int, object], str | None]] = {
     "head": cells.set_head,
     "relation": cells.set_relation,
@@ -107,7 +107,8 @@ class Bench:
         if (place := self.store.place_of(key)) is None:
             raise StaleError
         old = self.store.entries[place : place + 1 + (action == "join_sentences")]
-        shown, note = self._guess(old[0]).sentence, None
+        guess = self._guess(old[0])
+        shown, note = guess.sentence, None
         if action in _ADOPTING and guesses != _digest(shown):
             raise StaleError
         if not isinstance(word, int) or not 1 <= word <= len(shown.words):
@@ -120,14 +121,14 @@ class Bench:
             return self._shown(place if following is None else following, note) | {"isFinished": following is None}
         if action == "uncheck":
             return self._shown(self._save(tab, old, [Work.of(with_checked(shown, False)).finished()]))
-        works = [Work.of(shown)]
+        works = [guess.work()]
         if action == "split_word":
             boundaries.split_word(works[0], word, value, is_one_token=bool(glued))
         elif action == "split_sentence":
             names = {entry.sentence.comment("sent_id") for entry in self.store.entries}
             works = boundaries.split_sentence(works[0], word, names)
         elif action == "join_sentences" and len(old) == 2:
-            boundaries.join_sentences(works[0], Work.of(self._guess(old[1]).sentence))
+            boundaries.join_sentences(works[0], self._guess(old[1]).work())
         elif action in _ON_A_WORD:
             note = _ON_A_WORD[action](works[0], word, value)
         else:
@@ -175,7 +176,13 @@ class Bench:
             if checked != self._attested:
                 self._attested, self._guesses = checked, Memory()
                 self.guesser.attest(one.sentence for one in checked)
-        return self._guesses.recalled(entry.key, lambda: self.guesser.guess(entry.sentence))
+        return self._guesses.recalled(entry.key, lambda: self._first_guess(entry))
+
+    def _first_guess(self, entry: Entry) -> Guess:
+        place = self.store.entries.index(entry)
+        start = max(0, place - _NEIGHBOURS)
+        around = [one.sentence for one in self.store.entries[start : place + _NEIGHBOURS]]
+        return self.guesser.guess(replace(entry.sentence, language=self.guesser.language_among(around, place - start)))
 
     def _shown(self, place: int, note: str | None = None) -> Answer:
         entry = self.store.entries[place]

@@ -87,7 +87,7 @@ def new_blocks(sentences: Sequence[Sentence], old: Sequence[Block], newline: byt
         for spellings in (kept, {}):
             raw = b"".join(spellings.get(line) or line.encode() + newline for line in lines).rstrip(b"\r\n") + end
             if _reads_as(raw, sentence):
-                blocks.append(Block(replace(sentence, lines=list(range(1, len(sentence.rows) + 1))), raw))
+                blocks.append(Block(replace(sentence, lines=[1] * len(sentence.rows), language=None), raw))
                 break
         else:
             raise IWRKDError("CoNLL-U cannot hold this change, so it was not made.")

@@ -108,9 +108,10 @@ def release(work: Work, word: int, _: object) -> None:
     work.release(work.words[word - 1], TAG, *ARC)
 
 
-def release_arcs(work: Work, *_: object) -> None:
+def release_arcs(work: Work, *_: object) -> str:
     for row in work.words:
         work.release(row, *ARC)
+    return "Every arc is a guess now. Undo brings yours back."
 
 
 def typed(value: object) -> str:

@@ -4,27 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
-from types import SimpleNamespace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from ..formats.conllu.origins import OUR_CONFIDENCE
+from ..formats.conllu.origins import OUR_CONFIDENCE, Origins, origins
 from ..formats.conllu.sentence import FORM, MISC, TAG, Sentence
 from ..inference.chunks import ParseOptions, start_chunk
 from ..runtime.base.arrays import padded
 from ..runtime.base.errors import InputError, IWRKDError
 from ..runtime.base.labels import ROOT, UPOS
 from ..runtime.heads.head import EVERY_ROW, Rows
+from ..runtime.heads.language import is_known, languages_of
 from ..runtime.inputs.request import needs_tags
 from ..runtime.lexicons.lexicon import Entry, Lexicon
 from ..runtime.parsing.batches import Backend, Scores
-from ..runtime.parsing.glossed import blended, gloss_weights
+from ..runtime.parsing.glossed import blended
 from ..runtime.trees.tree import Tree
 from .cells import mend
 from .work import Work
 
 _KEPT, _LIKELIEST = 32, 6
+_GLOSS_WEIGHT = 0.7
+"""For the order of the labels that were not chosen. The decoder weighs each sentence's glosses by itself."""
+
 _Value = TypeVar("_Value")
 
 Ranking = list[tuple[str, float]]
@@ -40,9 +43,13 @@ class Guess(NamedTuple):
 
     sentence: Sentence
     tree: Tree
+    whose: list[Origins]
     relations: list[Ranking]
     tags: list[Ranking]
     problems: list[str]
+
+    def work(self) -> Work:
+        return Work.of(self.sentence, self.whose)
 
 
 class Memory(dict[Hashable, Any]):
@@ -95,12 +102,21 @@ class Guesser:
             raise IWRKDError(f"{name}: this model has no tagger, and the editor needs one; use iwrkd-multi")
         self.parser, self.options, self.name = parser, options, name
         self._backend: Any = _Remembering(parser)
+        self._with_hints = parser.companions
 
     def attest(self, checked: Iterable[Sentence]) -> None:
-        """Makes the tags that forms have in these sentences hints to the tagger, as `adapt` does, but at once."""
+        """Makes the tags that forms have in these sentences hints to the tagger, as `adapt` does, but at once.
+
+        Not in a language that the model knows, where it tags better without them.
+        """
         pairs = {(row[FORM], row[TAG]) for sentence in checked for row in sentence.word_rows if row[TAG] in UPOS}
         own = self.parser.companions
-        self._backend.companions = replace(own, attested=own.attested | Lexicon(Entry(*pair) for pair in sorted(pairs)))
+        self._with_hints = replace(own, attested=own.attested | Lexicon(Entry(*pair) for pair in sorted(pairs)))
+
+    def language_among(self, sentences: Sequence[Sentence], place: int) -> str | None:
+        """That of the sentence at `place`, which is too short to tell it alone."""
+        words, given = [one.words for one in sentences], [one.language or self.options.language for one in sentences]
+        return languages_of(self.parser.config, self.parser.companions, words, given)[place]
 
     def guess(self, sentence: Sentence) -> Guess:
         """Cells that no tree can have are guessed too, and named in `problems`."""
@@ -112,12 +128,13 @@ class Guesser:
 
     def _guess(self, sentence: Sentence, problems: list[str]) -> Guess:
         options = replace(self.options, confidence=has_confidences(sentence))
+        knows = is_known(self.parser.config, sentence.language or options.language)
+        self._backend.companions = self.parser.companions if knows else self._with_hints
         readings = self._backend.given_out = []  # of the forms, and perhaps of the glosses
         [(draft, tree)] = start_chunk(self._backend, [sentence], options)()
         scores, config = readings[0], self.parser.config
         if len(readings) > 1:
-            glossed: Any = SimpleNamespace(words=tree.words, glosses=True)
-            scores = blended(scores, readings[1], gloss_weights(scores, [glossed]))
+            scores = blended(scores, readings[1], np.array([_GLOSS_WEIGHT]))
         labels = scores.relations_for(padded([tree.heads]))[0] / config.relation_temperature
         labels[:, config.relations.index(ROOT)] = -np.inf
         pairs = zip(tree.heads, _ranked(labels, config.relations, tree.relations), strict=True)
@@ -125,7 +142,7 @@ class Guesser:
         tags: list[Ranking] = [[] for _ in tree.words]
         if "tags" in config.heads:
             tags = _ranked(scores.named["upos_scores"][0], UPOS, tree.upos)
-        return Guess(draft, tree, relations, tags, problems)
+        return Guess(draft, tree, origins(draft), relations, tags, problems)
 
 
 def has_confidences(sentence: Sentence) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import json
 import secrets
 import socket
 from collections.abc import Callable, Mapping
@@ -15,7 +16,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -87,6 +88,11 @@ class Server:
             self._running.should_exit = True
 
 
+def _json(answer: dict[str, Any], status: int) -> Response:
+    """In ASCII, which also holds a file name that is not UTF-8."""
+    return Response(json.dumps(answer), status, _HEADERS, "application/json")
+
+
 def _application(calls: Calls, host: str, token: str) -> Starlette:
     files = {path.name: (path.read_bytes(), _TYPES[path.suffix]) for path in _PAGE.iterdir() if path.suffix in _TYPES}
 
@@ -100,11 +106,11 @@ def _application(calls: Calls, host: str, token: str) -> Starlette:
             call, arguments = calls[request.path_params["name"]], await request.json()
             inspect.signature(call).bind(**arguments)
         except (KeyError, TypeError, ValueError):
-            return JSONResponse({"error": "The editor has no such call; reload the page."}, 400, _HEADERS)
+            return _json({"error": "The editor has no such call; reload the page."}, 400)
         try:
-            return JSONResponse(await run_in_threadpool(call, **arguments), headers=_HEADERS)
+            return _json(await run_in_threadpool(call, **arguments), 200)
         except IWRKDError as error:
-            return JSONResponse({"error": str(error)}, 409 if isinstance(error, StaleError) else 400, _HEADERS)
+            return _json({"error": str(error)}, 409 if isinstance(error, StaleError) else 400)
 
     routes = [
         Route(f"/{token}/", page),

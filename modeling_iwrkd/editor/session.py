@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import os
 import re
@@ -10,7 +11,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import wraps
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +53,7 @@ class Session:
 
     def __init__(self, store: Store, words: WordList, setup: Setup) -> None:
         self._store, self._words, self._setup = store, words, setup
-        self._lock, self._serials = threading.RLock(), count()
+        self._lock, self._serials = threading.RLock(), itertools.count()
         self._guesses, self._added, self._is_choosing, self._is_closed = 0, 0, False, False
         self._learning: Learning | None = None
         self._bench = Bench(store, self._guesser(setup.model))
@@ -138,12 +138,12 @@ class Session:
         self._words.tag(form, tags)
         self._heed_word_list()
 
-    def _forms(self, tab: str) -> Answer:
+    def _forms(self, tab: str, count: int = 50) -> Answer:
         with self._up_to_date():
             entries, guesser = self._store.entries, self._bench.guesser
         own = _sound(entries)
-        text = self._setup.text or own
-        forms = untagged_forms(guesser, text, [without_guesses(sentence) for sentence in (*own, *self._setup.text)])
+        tagged = [without_guesses(sentence) for sentence in (*own, *self._setup.text)]
+        forms = untagged_forms(guesser, self._setup.text or own, tagged, count)
         return {"forms": forms, "file": str(self._words.path)}
 
     def _more(self, tab: str) -> None:

@@ -24,6 +24,8 @@ from ..runtime.base.errors import InputError, IWRKDError
 from .blocks import Block, Frame, new_blocks, read_blocks
 from .listing import searched_text, state_of
 
+_PIECE = 1 << 16
+
 logger = logging.getLogger(__name__)
 
 
@@ -127,7 +129,7 @@ class Store:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())  # the slow part comes first, to leave no time between the check and the renaming
-            if self._read() != self._saved:  # by content: a memory stick keeps times only to two seconds
+            if not self._is_as_saved():  # by content: a memory stick keeps times only to two seconds
                 self._stamp = None
                 self.catch_up()
                 raise IWRKDError(self.fault) if self.fault else StaleError()
@@ -140,9 +142,8 @@ class Store:
         if stamp == self._stamp:
             return
         try:
-            data = self._read()
-            if data != self._saved:
-                self._adopt(data)
+            if not self._is_as_saved():
+                self._adopt(self._read())
             self.fault = None
         except InputError as error:
             self.fault = f"Another program has changed the file, and nothing can be saved until it is mended. {error}"
@@ -192,6 +193,14 @@ class Store:
             return read_blocks(gzip.decompress(data) if self.path.suffix == ".gz" else data, str(self.path))
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise InputError(str(self.path), None, f"the gzip data is cut off or damaged ({error})") from None
+
+    def _is_as_saved(self) -> bool:
+        if self._saved is None:
+            return not self.path.exists()
+        with suppress(OSError), self.path.open("rb") as file:
+            starts = range(0, len(self._saved) + 1, _PIECE)
+            return all(file.read(_PIECE) == self._saved[start : start + _PIECE] for start in starts)
+        return False
 
     def _read(self) -> bytes | None:
         try:

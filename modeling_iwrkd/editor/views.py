@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..analysis.tree_page import translations
-from ..formats.conllu.origins import Origin, origins
+from ..formats.conllu.origins import Origin
 from ..formats.conllu.sentence import DEPREL, FEATS, FORM, HEAD, ID, LEMMA, TAG, Sentence
 from ..runtime.trees.drawing import DOUBTFUL_BELOW, is_right_to_left
 from .breaches import breaches
@@ -38,7 +38,7 @@ def sentence_view(guess: Guess) -> dict[str, Any]:
             "likelyRelations": guess.relations[at],
             "likelyTags": guess.tags[at],
         }
-        for at, (row, whose) in enumerate(zip(rows, origins(sentence), strict=True))
+        for at, (row, whose) in enumerate(zip(rows, guess.whose, strict=True))
     ]
     return {
         "id": sentence.comment("sent_id"),

@@ -21,7 +21,7 @@ from .guesser import Guesser
 from .store import stamp_of
 from .views import example_view
 
-_FORMS, _EXAMPLES, _EXAMPLE_WORDS = 50, 2, 7
+_EXAMPLES, _EXAMPLE_WORDS = 2, 7
 
 
 class WordList:
@@ -73,9 +73,11 @@ class WordList:
         return Lexicon() if is_empty else read_lexicon(path, tag_map=self._tag_map)
 
 
-def untagged_forms(guesser: Guesser, text: Sequence[Sentence], tagged: Sequence[Sentence]) -> list[dict[str, Any]]:
+def untagged_forms(
+    guesser: Guesser, text: Sequence[Sentence], tagged: Sequence[Sentence], count: int
+) -> list[dict[str, Any]]:
     """The most frequent forms of `text` that neither a list nor `tagged` has a tag for, each with examples."""
-    found = forms_to_tag(guesser.parser, text, tagged, guesser.options, forms=_FORMS)
+    found = forms_to_tag(guesser.parser, text, tagged, guesser.options, forms=count)
     examples: dict[str, list[dict[str, Any]]] = {folded(row.form): [] for row in found}
     for sentence in sorted(text, key=lambda sentence: abs(len(sentence.words) - _EXAMPLE_WORDS)):
         for form, place in {folded(word): place for place, word in enumerate(sentence.words)}.items():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..formats.conllu.origins import (
@@ -37,9 +37,10 @@ class Work:
     whose: dict[str, Origins]
 
     @classmethod
-    def of(cls, sentence: Sentence) -> Work:
+    def of(cls, sentence: Sentence, known: Sequence[Origins] = ()) -> Work:
+        """`known` are its origins, if they have been read already."""
         copy = without_record(sentence)
-        whose = {row[ID]: dict(word) for row, word in zip(copy.word_rows, origins(sentence), strict=True)}
+        whose = {row[ID]: dict(word) for row, word in zip(copy.word_rows, known or origins(sentence), strict=True)}
         return cls(sentence, copy.comments, copy.rows, whose)
 
     @property

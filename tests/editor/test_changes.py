@@ -55,6 +55,19 @@ def test_only_a_persons_cells_are_learned_until_the_sentence_is_checked(desk):
     assert editor.saved().heads()[0] == 4
 
 
+@pytest.mark.parametrize(("language", "hinted"), [("yrl", {1}), ("en", set())])
+def test_checked_tags_are_hints_at_once_unless_the_language_is_known(desk, rich, monkeypatch, language, hinted):
+    editor = desk(
+        conllu("1 wug INTJ 0 root") + bare("the wug sees"), model=str(rich), options=ParseOptions(language=language)
+    )
+    network, hints = editor.session._bench.guesser.parser, []
+    plain = network.score
+    monkeypatch.setattr(network, "score", lambda batch: hints.append(batch["word_hints"][0]) or plain(batch))
+    editor.shown(1), editor.change("check")
+    assert set((hints[0] != hints[-1]).nonzero()[0]) == hinted
+    assert not network.companions.attested
+
+
 def test_a_checked_sentence_stays_checked_until_a_change_calls_for_a_guess(desk):
     editor = desk(CAT)
     editor.change("check"), editor.change("relation", 5, "obl")
@@ -177,6 +190,16 @@ def test_search_finds_text_translations_and_glosses_without_tone_marks(desk):
     editor = desk(CAT + GLOSSED + bare(unicodedata.normalize("NFD", "Ọmọ náà lọ")))
     found = lambda query: [row["place"] for row in editor.call("list", query=query)["list"]["rows"]]  # noqa: E731
     assert [found(query) for query in ("CHIEN chat", "prf", "omo naa", "lọ", "zebra")] == [[0], [1], [2], [2], []]
+
+
+@pytest.mark.slow
+def test_a_sentence_that_is_read_through_its_glosses_gets_the_tree_of_parse_and_a_ranking(bundled, tmp_path):
+    (path := tmp_path / "book.conllu").write_text(bare("zuk blim wa").replace("_\t_\n", "_\tGloss=dog\n"))
+    [sentence], options = read_conllu(path), ParseOptions()
+    guess = Guesser(bundled, options, "bundled").guess(sentence)
+    assert guess.tree == next(parsed_drafts(bundled, [sentence], options)).tree
+    assert guess.tree != next(parsed_drafts(bundled, [sentence], ParseOptions(glosses=False))).tree
+    assert [ranking[0][0] for ranking in guess.relations] == guess.tree.relations
 
 
 def test_a_model_without_a_tagger_is_refused(new_parser):

@@ -1,6 +1,7 @@
 // Where arcs run. An arc leaves its head, and ends on the relation that stands above its dependent.
 
 const PORT = 7; // between arcs that leave one word
+const ROOM = 150; // the same for nearly every tree, so that a new guess does not move the words under the mouse
 
 /** Each word's arc as {word, head, level}. An arc lies above all the shorter ones that it shares a stretch with. */
 function levelled(heads) {
@@ -18,8 +19,8 @@ function levelled(heads) {
 export function layout(heads) {
   const arcs = levelled(heads);
   const levels = Math.max(1, ...arcs.map((arc) => arc.level));
-  const rise = Math.max(8, Math.min(30, 190 / levels));
-  return { arcs, rise, height: Math.max(150, Math.ceil(levels * rise) + 34) };
+  const rise = Math.max(8, Math.min(36, ROOM / levels));
+  return { arcs, rise, height: Math.max(ROOM, Math.round(levels * rise)) + 30 };
 }
 
 /** Where an arc leaves its head. Of those that go one way, the highest starts nearest the middle, so none cross. */

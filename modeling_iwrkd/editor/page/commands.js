@@ -14,14 +14,16 @@ const onWord = (action) => () => change(action, { word: state.picked ?? state.cu
 const onCell = (field) => () => editCell(field, state.picked ?? state.cursor);
 
 function nextDoubt() {
-  const numbers = state.sentence.words.flatMap((word, place) => (word.isDoubtful || word.breaches.length ? place + 1 : []));
+  const numbers = state.sentence.words.flatMap((word, place) =>
+    word.isDoubtful || word.breaches.length ? place + 1 : [],
+  );
   goTo(numbers.find((number) => number > state.cursor) ?? numbers[0] ?? state.cursor);
 }
 
 const COMMANDS = {
   left: { keys: ["←"], help: "The word to the left", run: () => sideways(-1), repeats: true },
   right: { keys: ["→"], help: "The word to the right", run: () => sideways(1), repeats: true },
-  first: { keys: ["Home"], help: "The first word; or type any word’s number", run: () => goTo(1) },
+  first: { keys: ["Home"], help: "The first word; or type a number", run: () => goTo(1) },
   last: { keys: ["End"], help: "The last word", run: () => goTo(size()) },
   doubt: { keys: ["D"], help: "The next doubtful arc or broken rule", run: nextDoubt },
   pick: { keys: ["Enter", "Space"], help: "Pick the word, and then its head", run: () => pick(state.cursor) },
@@ -36,16 +38,41 @@ const COMMANDS = {
   accept: { keys: ["A"], help: "This arc is right: keep it", run: onWord("accept") },
   release: { keys: ["Del", "⌫"], help: "Give its arc and tag back to the parser", run: onWord("release") },
   splitWord: { keys: ["S"], help: "Split or respell the word", run: editForm },
-  joinWords: { keys: ["J"], help: "Join it with the next word", run: onWord("join_words"), when: () => state.cursor < size() },
-  splitSentence: { keys: ["Shift+S"], help: "Start a new sentence here", run: onWord("split_sentence"), when: () => state.cursor > 1 },
-  joinSentences: { keys: ["Shift+J"], help: "Join with the next sentence", run: () => change("join_sentences"), when: hasNext },
+  joinWords: {
+    keys: ["J"],
+    help: "Join it with the next word",
+    run: onWord("join_words"),
+    when: () => state.cursor < size(),
+  },
+  splitSentence: {
+    keys: ["Shift+S"],
+    help: "Start a new sentence here",
+    run: onWord("split_sentence"),
+    when: () => state.cursor > 1,
+  },
+  joinSentences: {
+    keys: ["Shift+J"],
+    help: "Join with the next sentence",
+    run: () => change("join_sentences"),
+    when: hasNext,
+  },
   releaseArcs: { run: () => change("release_arcs") },
   check: { keys: ["C"], help: "Checked, next", run: () => change("check") },
   uncheck: { run: () => change("uncheck"), when: () => state.sentence.state === "checked" },
-  previous: { keys: ["P", "PageUp"], help: "Previous sentence", run: () => step(-1), when: () => state.sentence.place > 0 },
+  previous: {
+    keys: ["P", "PageUp"],
+    help: "Previous sentence",
+    run: () => step(-1),
+    when: () => state.sentence.place > 0,
+  },
   next: { keys: ["N", "PageDown"], help: "Next sentence", run: () => step(1), when: hasNext },
   undo: { keys: ["Ctrl+Z"], help: "Undo", run: () => retrace("undo"), when: () => state.status.canUndo },
-  redo: { keys: ["Ctrl+Shift+Z", "Ctrl+Y"], help: "Redo", run: () => retrace("redo"), when: () => state.status.canRedo },
+  redo: {
+    keys: ["Ctrl+Shift+Z", "Ctrl+Y"],
+    help: "Redo",
+    run: () => retrace("redo"),
+    when: () => state.status.canRedo,
+  },
   search: { keys: ["/"], help: "Search the sentences", run: () => byId("search").focus() },
   help: { keys: ["?"], help: "This help", run: () => byId("help").showModal() },
 };
@@ -95,5 +122,15 @@ addEventListener("keydown", onKey);
 byId("show-help").addEventListener("click", COMMANDS.help.run);
 
 const helpLine = ({ keys, help }) =>
-  keys && html("div", {}, html("dt", {}, keys.map((key) => html("kbd", {}, key))), html("dd", {}, help));
+  keys &&
+  html(
+    "div",
+    {},
+    html(
+      "dt",
+      {},
+      keys.map((key) => html("kbd", {}, key)),
+    ),
+    html("dd", {}, help),
+  );
 fill(byId("keys"), Object.values(COMMANDS).map(helpLine));

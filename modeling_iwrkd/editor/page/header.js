@@ -8,8 +8,17 @@ const OFFLINE = "The editor has stopped. All that you see here is saved. To go o
 
 const drawAlerts = whenChanged(({ faults, notices }) => {
   const notice = (text) =>
-    html("p", {}, html("span", { class: "gap" }, text), html("button", { click: () => call("dismiss", { text }) }, "OK"));
-  fill(byId("alerts"), faults.map((text) => text && html("p", {}, text)), notices.map(notice));
+    html(
+      "p",
+      {},
+      html("span", { class: "gap" }, text),
+      html("button", { click: () => call("dismiss", { text }) }, "OK"),
+    );
+  fill(
+    byId("alerts"),
+    faults.map((text) => text && html("p", {}, text)),
+    notices.map(notice),
+  );
 });
 
 watch(["status", "isOffline"], () => {

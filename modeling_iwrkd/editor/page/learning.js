@@ -16,9 +16,18 @@ function failure(text) {
 
 function scores({ before, after, sentences, words }) {
   const row = ([key, name]) =>
-    html("tr", {}, html("th", {}, name), [before, after].map((one) => html("td", {}, `${one[key].toFixed(1)}%`)));
+    html(
+      "tr",
+      {},
+      html("th", {}, name),
+      [before, after].map((one) => html("td", {}, `${one[key].toFixed(1)}%`)),
+    );
   const title = `Right in ${counted(sentences, "held-out sentence")} (${counted(words, "word")})`;
-  const heading = html("tr", {}, [title, "before", "after"].map((text) => html("th", {}, text)));
+  const heading = html(
+    "tr",
+    {},
+    [title, "before", "after"].map((text) => html("th", {}, text)),
+  );
   return html("table", {}, heading, Object.entries(SCORES).map(row));
 }
 
@@ -30,7 +39,11 @@ function result({ sentences, folder, heldOut }) {
     html("p", {}, "It has guessed the unchecked ones anew. To go on with it another day, start the editor with"),
     html("p", {}, html("code", {}, `--model ${folder}`)),
   );
-  return [said, heldOut ? scores(heldOut) : html("p", { class: "quiet" }, "A held-out score needs ten sentences."), closer()];
+  return [
+    said,
+    heldOut ? scores(heldOut) : html("p", { class: "quiet" }, "A held-out score needs ten sentences."),
+    closer(),
+  ];
 }
 
 const draw = whenChanged((learning) => {

@@ -28,7 +28,12 @@ function row({ key, place, text, state: kind }) {
 const draw = whenChanged(({ rows, before, after }) => {
   const hadFocus = list.contains(document.activeElement);
   const further = (count, word, around) =>
-    count > 0 && html("li", {}, html("button", { class: "further", click: () => load(around) }, `${counted(count, "sentence")} ${word}`));
+    count > 0 &&
+    html(
+      "li",
+      {},
+      html("button", { class: "further", click: () => load(around) }, `${counted(count, "sentence")} ${word}`),
+    );
   fill(
     list,
     further(before, "before", rows[0]?.place),
@@ -62,7 +67,7 @@ function moveFocus(event) {
 }
 
 const loadIfChanged = whenChanged(() => load());
-watch(["status", "sentence"], () => loadIfChanged([state.status.revision, state.sentence?.place]));
+watch(["status", "sentence"], () => state.status && loadIfChanged([state.status.revision, state.sentence?.place]));
 watch(["status"], () => {
   const { hasText, isChoosing } = state.status;
   Object.assign(byId("more"), { hidden: !hasText, disabled: isChoosing });

@@ -52,10 +52,10 @@ function drawHint() {
 
 function drawPlace() {
   const { sentence, status } = state;
-  byId("empty").hidden = Boolean(sentence) || !status || status.total > 0;
-  byId("empty").textContent = status?.isChoosing
-    ? "Choosing the sentences that the parser can learn most from…"
-    : "There are no sentences. To take some from a text, start the editor with --text.";
+  const choosing = status?.isChoosing && "Choosing the sentences that the parser can learn most from…";
+  const none = status?.total === 0 && "There are no sentences. To take some from a text, start the editor with --text.";
+  byId("empty").hidden = Boolean(sentence);
+  byId("empty").textContent = choosing || none || state.note?.text || "";
   if (!sentence) return;
   const [number, total] = [sentence.place + 1, status.total].map((one) => one.toLocaleString("en"));
   const hasOwnName = sentence.id && sentence.id !== String(sentence.place + 1);
@@ -65,5 +65,5 @@ function drawPlace() {
 watch(["sentence"], drawSentence);
 watch(["sentence", "cursor", "picked"], drawMarks);
 watch(["sentence", "note", "picked"], drawHint);
-watch(["sentence", "status"], drawPlace);
+watch(["sentence", "status", "note"], drawPlace);
 allowPicking(byId("running"));

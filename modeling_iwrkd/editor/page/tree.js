@@ -60,7 +60,14 @@ function drawWords() {
   tree.style.setProperty("--rows", fields.length + 3);
   const names = ["relation", "form", ...fields].map((field) => html("span", {}, NAMES[field]));
   const heading = html("div", { class: "names", "aria-hidden": "true" }, names);
-  fill(tree, canvas, heading, words.map((word, place) => column(word, place + 1, fields)));
+  fill(
+    tree,
+    canvas,
+    heading,
+    words.map((word, place) => column(word, place + 1, fields)),
+  );
+  tree.classList.remove("compact");
+  tree.classList.toggle("compact", tree.offsetWidth > byId("scroller").clientWidth);
   drawArcs();
   drawCursor(hadFocus);
 }
@@ -84,7 +91,12 @@ function drawArcs() {
     bridge(startOf(arc, arcs, boxes), boxes[arc.word - 1].middle, height - 8 - arc.level * rise, height);
   const root = words.findIndex((word) => word.head === 0) + 1;
   const stem = drawn(root, `M${boxes[root - 1].middle} 12V${height - 6}`);
-  fill(canvas, arcs.map((arc) => drawn(arc.word, pathOf(arc))), stem, preview);
+  fill(
+    canvas,
+    arcs.map((arc) => drawn(arc.word, pathOf(arc))),
+    stem,
+    preview,
+  );
   geometry = { boxes, height };
 }
 
@@ -115,4 +127,5 @@ export function focusTree() {
 
 watch(["sentence", "view"], drawWords);
 watch(["cursor", "picked"], () => drawCursor(true));
+addEventListener("resize", drawWords);
 allowPicking(tree);

@@ -13,18 +13,25 @@ function draw() {
   const number = state.picked ?? state.cursor;
   const word = wordAt(number);
   const values = { ...word, head: word.head ? wordAt(word.head).form : "none" };
-  const isArcOwn = word.own.includes("head") && word.own.includes("relation");
   const meanings = {
-    head: !isArcOwn && `the parser is ${Math.round(100 * word.confidence)}% sure`,
+    head: !word.own.includes("head") && `the parser is ${Math.round(100 * word.confidence)}% sure`,
     relation: relationMeaning(word.relation),
     upos: TAGS[word.upos],
   };
   const row = (field) =>
     html(
       "button",
-      { class: `row ${field}`, title: meanings[field] || values[field], click: () => (field === "head" ? pick(number) : editCell(field, number)) },
+      {
+        class: `row ${field}`,
+        title: meanings[field] || values[field],
+        click: () => (field === "head" ? pick(number) : editCell(field, number)),
+      },
       html("span", { class: "quiet" }, NAMES[field]),
-      html("bdi", { class: classes("value", word.own.includes(field) ? "own" : "guess") }, values[field] || "–"),
+      html(
+        "bdi",
+        { class: classes("value", values[field] && word.own.includes(field) ? "own" : "guess") },
+        values[field] || "–",
+      ),
       html("span", { class: "quiet meaning" }, meanings[field]),
       html("kbd", {}, KEYS[field]),
     );

@@ -8,6 +8,7 @@ import { TAGS } from "./meanings.js";
 import { state, watch } from "./state.js";
 
 const [body, note, more] = ["forms", "words-note", "more-forms"].map(byId);
+const STRETCH = 50;
 const NO_TAG = { name: "none", meaning: "take the tag off, and leave this form to the parser" };
 
 function say(text, isError = false) {
@@ -24,7 +25,12 @@ function example({ words, glosses, place, translation, isRightToLeft }) {
       glosses[at] && html("bdi", { class: "gloss" }, glosses[at]),
     );
   const line = html("div", { dir: isRightToLeft ? "rtl" : "ltr" }, words.map(pair));
-  return html("div", { class: "example" }, line, translation && html("p", { dir: "auto", class: "quiet" }, translation));
+  return html(
+    "div",
+    { class: "example" },
+    line,
+    translation && html("p", { dir: "auto", class: "quiet" }, translation),
+  );
 }
 
 function row({ form, uses, guess, examples }) {
@@ -61,20 +67,30 @@ function row({ form, uses, guess, examples }) {
   }
 
   draw();
-  const cells = [html("td", {}, uses.toLocaleString("en")), html("td", {}, button), html("td", {}, examples.map(example))];
+  const cells = [
+    html("td", {}, uses.toLocaleString("en")),
+    html("td", {}, button),
+    html("td", {}, examples.map(example)),
+  ];
   return html("tr", {}, html("th", { scope: "row" }, html("bdi", {}, form)), cells);
 }
 
 async function load() {
+  const shown = new Set([...body.querySelectorAll("th")].map((cell) => cell.textContent));
+  const count = body.querySelectorAll(".tag.guess").length + STRETCH;
   say("Finding the most frequent forms…");
-  fill(body);
   more.hidden = true;
   try {
-    const { forms, file } = await call("forms");
-    fill(body, forms.map(row));
-    more.hidden = !forms.length;
-    say(forms.length ? `A tag counts wherever its form occurs, and is saved at once in ${file}.` : "Every form has a tag.");
-    body.querySelector("button")?.focus();
+    const { forms, file } = await call("forms", { count });
+    const rows = forms.filter(({ form }) => !shown.has(form)).map(row);
+    body.append(...rows);
+    more.hidden = forms.length < count;
+    say(
+      body.children.length
+        ? `A tag counts wherever its form occurs, and is saved at once in ${file}.`
+        : "Every form has a tag.",
+    );
+    rows[0]?.querySelector("button").focus();
   } catch (error) {
     say(error.message, true);
   }
