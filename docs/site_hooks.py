@@ -27,8 +27,14 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
 
 
 def on_page_markdown(markdown: str, **_: Any) -> str:
-    names = "".join(f"::: modeling_iwrkd.{name}\n\n" for name in (*modeling_iwrkd.__all__, *_RETURNED))
+    names = "".join(map(_entry, (*modeling_iwrkd.__all__, *_RETURNED)))
     return markdown.replace("<!-- names -->", names).replace("<!-- commands -->", _commands())
+
+
+def _entry(name: str) -> str:
+    """A config has no signature to show its defaults, so it shows its source."""
+    options = "    options: {show_source: true, merge_init_into_class: false}\n" * name.endswith("Config")
+    return f"::: modeling_iwrkd.{name}\n{options}\n"
 
 
 def _commands() -> str:

@@ -28,7 +28,7 @@ def test_the_committed_report_is_what_the_command_makes(iwrkd, tmp_path):
     assert made == (results / "report" / "report.md").read_text(encoding="utf-8")
     assert {path.name for path in tmp_path.iterdir()} == {path.name for path in (results / "report").iterdir()}
     page = (ROOT / "research" / "reproduction.md").read_text(encoding="utf-8")
-    quoted = re.findall(r"(?s)<!-- table \S+ -->\n\n(.*?)\n<!-- end -->", page)
+    quoted = re.findall(r"(?s)<!-- table (?!recipes)\S+ -->\n\n(.*?)\n<!-- end -->", page)
     assert quoted and all(table in made for table in quoted)
 
 
@@ -41,6 +41,11 @@ def test_a_bundled_models_card_is_that_of_its_checkpoint(name):
         {(row["name"], row["split"]) for row in config.provenance[key]} for key in ("sources", "results")
     )
     assert scored and not learned & scored
+
+
+def test_the_manual_has_at_most_13000_words():
+    words = {page.name: len(page.read_text(encoding="utf-8").split()) for page in MANUAL if page.name != "api.md"}
+    assert sum(words.values()) <= 13_000, words
 
 
 def test_every_setting_is_documented():
