@@ -2,8 +2,9 @@
 
 The text is the file's own, with a blank line where a paragraph or a document starts. `iwrkd parse` gets no --language.
 The scores are the official scorer's F1, and `errors` are those that the official validator finds up to level 3; both
-come with `pip install udtools`. Writes `model_cards/results/raw-text.csv`, or for `iwrkd-small`
-`raw-text-small.csv`, and goes on from what that file has.
+come with `pip install udtools`. `own_errors` are those in 100 sentences at levels 4 and 5, which check a language's own
+guidelines, and `filled` is the percentage of sentences with any lemma or feature. Writes
+`model_cards/results/raw-text.csv`, or for `iwrkd-small` `raw-text-small.csv`, and goes on from what that file has.
 """
 
 from __future__ import annotations
@@ -22,6 +23,8 @@ from unseen_languages import unseen
 
 from modeling_iwrkd.cli.main import main as iwrkd
 from modeling_iwrkd.data.treebanks import read_split
+from modeling_iwrkd.formats.conllu.reader import read_conllu
+from modeling_iwrkd.formats.conllu.sentence import FEATS, LEMMA
 
 ROWS = ("Sentences", "Tokens", "Words", "UPOS", "UFeats", "Lemmas", "UAS", "LAS", "MLAS", "BLEX")
 
@@ -30,9 +33,9 @@ def official(tool: str, *arguments: object) -> subprocess.CompletedProcess[str]:
     return subprocess.run([Path(sys.executable).with_name(tool), *map(str, arguments)], capture_output=True, text=True)
 
 
-def validator_errors(path: Path) -> list[str]:
+def validator_errors(path: Path, language: str = "ud", level: int = 3) -> list[str]:
     """The validator's lines about errors, without its warnings."""
-    done = official("udvalidate", "--lang", "ud", "--level", "3", "--max-err", "0", path)
+    done = official("udvalidate", "--lang", language, "--level", level, "--max-err", "0", path)
     lines = [line for line in (done.stdout + done.stderr).splitlines() if re.search(r"\[L\d (?!WARNING)", line, re.I)]
     return lines or [done.stderr] * bool(done.returncode)
 
@@ -47,8 +50,16 @@ def measure(model: str, name: str, folder: Path) -> dict[str, object]:
     scored = official("udeval", "--verbose", gold, parsed)
     scored.check_returncode()
     f1 = {cells[0].strip(): cells[3] for line in scored.stdout.splitlines() if len(cells := line.split("|")) > 3}
+    found, language = read_conllu(parsed), name.partition("_")[0]
+    filled = sum(any(row[LEMMA] != "_" or row[FEATS] != "_" for row in one.word_rows) for one in found)
+    errors = validator_errors(parsed, language, 5) if name in TWELVE else validator_errors(parsed)
+    universal = sum(not re.search(r"\[L[45] ", line) for line in errors)
+    counts = {"errors": universal, "own_errors": 100 * (len(errors) - universal) / len(found) if name in TWELVE else ""}
     return (
-        {"treebank": name} | {row.lower(): float(f1[row]) for row in ROWS} | {"errors": len(validator_errors(parsed))}
+        {"treebank": name}
+        | {row.lower(): float(f1[row]) for row in ROWS}
+        | counts
+        | {"filled": 100 * filled / len(found)}
     )
 
 

@@ -11,7 +11,7 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
@@ -21,6 +21,7 @@ from modeling_iwrkd.formats.conllu.reader import read_conllu
 from modeling_iwrkd.formats.conllu.sentence import FORM, ID, Sentence
 from modeling_iwrkd.formats.lines import Source
 from modeling_iwrkd.formats.text_reader import text_sentences
+from modeling_iwrkd.runtime.segmentation.recognition import UNKNOWN
 from modeling_iwrkd.runtime.segmentation.rules import RuleSegmenter
 from modeling_iwrkd.runtime.segmentation.trained import SEGMENTER_FILE, TrainedSegmenter
 
@@ -41,6 +42,7 @@ def scored_files(ud: Path) -> Iterator[tuple[str, str, Path]]:
     files = {row["language"]: ud / row["test file"] for row in rows("LANGUAGES.tsv")}
     yield from (("twelve", code, files[code]) for code in TWELVE)
     yield from (("other", code, next((ud / name).glob("*-test.conllu.gz"))) for code, name in OTHERS)
+    yield "other", "ar", files["ar"]
     yield from (("unseen", row["language_code"], ud / row["test file"]) for row in rows("UNSEEN.tsv"))
 
 
@@ -53,15 +55,15 @@ def running_text(sentences: Sequence[Sentence], language: str) -> str:
     )
 
 
-def write_flat(sentences: Sequence[Sentence], path: Path) -> None:
-    """Writes the tokens and words alone, each word hanging from the first, because the scorer wants trees."""
+def flat(sentences: Sequence[Sentence]) -> str:
+    """The tokens and words alone, each word hanging from the first, because the scorer wants trees."""
 
-    def flat(row: list[str]) -> list[str]:
+    def hung(row: list[str]) -> list[str]:
         arc = ["_", "_"] if "-" in row[ID] else ["0", "root"] if row[ID] == "1" else ["1", "dep"]
         return [row[ID], row[FORM], *"____", *arc, "_", "_"]
 
-    bare = (replace(one, comments=[], rows=[flat(row) for row in one.rows if "." not in row[ID]]) for one in sentences)
-    path.write_text("".join(sentence.to_conllu() for sentence in bare), encoding="utf-8")
+    bare = (replace(one, comments=[], rows=[hung(row) for row in one.rows if "." not in row[ID]]) for one in sentences)
+    return "".join(sentence.to_conllu() for sentence in bare)
 
 
 def official_scores(gold: Path, system: Path) -> dict[str, float]:
@@ -73,28 +75,31 @@ def official_scores(gold: Path, system: Path) -> dict[str, float]:
 
 
 def results(ud: Path, folder: Path) -> Iterator[dict[str, object]]:
-    segmenters = {"rules": RuleSegmenter(), "trained": TrainedSegmenter.load(BUNDLED)}
+    """`own_language` and `another_language` are the percentages of sentences that were recognised as such."""
+    trained = TrainedSegmenter.load(BUNDLED)
     for group, code, path in scored_files(ud):
         gold = read_conllu(path)
-        write_flat(gold, folder / "gold.conllu")
+        (folder / "gold.conllu").write_text(flat(gold), encoding="utf-8")
         lines = list(enumerate(running_text(gold, code).split("\n"), 1))
-        scored: dict[bytes, dict[str, float]] = {}  # segmenters often agree, and the scorer is slow
-        for name, segmenter in segmenters.items():
-            for language in (code, None):
-                start = time.process_time()
-                found = list(text_sentences(lines, Source(path.name), count(1), language=language, segmenter=segmenter))
-                seconds = time.process_time() - start
-                write_flat(found, folder / "system.conllu")
-                if (output := (folder / "system.conllu").read_bytes()) not in scored:
-                    scored[output] = official_scores(folder / "gold.conllu", folder / "system.conllu")
-                yield {
-                    "group": group,
-                    "treebank": path.name.partition("-")[0],
-                    "segmenter": name,
-                    "language_given": "yes" if language else "no",
-                    **scored[output],
-                    "words_per_cpu_second": int(round(sum(len(one.words) for one in found) / seconds, -3)),
-                }
+        scored: dict[str, dict[str, float]] = {}  # segmenters often agree, and the scorer is slow
+        for name, language in (("rules", code), ("trained", code), ("trained", None)):
+            segmenter = trained if name == "trained" else RuleSegmenter()
+            found = list(text_sentences(lines, Source(path.name), count(1), language=language, segmenter=segmenter))
+            if (output := flat(found)) not in scored:
+                (folder / "system.conllu").write_text(output, encoding="utf-8")
+                scored[output] = official_scores(folder / "gold.conllu", folder / "system.conllu")
+            taken = Counter(sentence.language for sentence in found)
+            row = {
+                "group": group,
+                "treebank": path.name.partition("-")[0],
+                "segmenter": name,
+                "language_given": "yes" if language else "no",
+                **scored[output],
+                "own_language": round(100 * taken[code] / len(found), 2),
+                "another_language": round(100 * (len(found) - taken[code] - taken[UNKNOWN]) / len(found), 2),
+            }
+            print(*row.values(), flush=True)
+            yield row
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import csv
 import os
 import sys
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 from modeling_iwrkd.formats.conllu.reader import read_conllu
@@ -17,6 +18,8 @@ from modeling_iwrkd.runtime.segmentation.trained import SEGMENTER_FILE, TrainedS
 from modeling_iwrkd.training.segmenter.learning import trained_segmenter
 
 BUNDLED = Path(__file__).parents[1] / "modeling_iwrkd" / "checkpoints" / "iwrkd-multi" / SEGMENTER_FILE
+OTHER_CONVENTIONS = ("zh_cfl", "zh_hk", "id_csui")
+"""With these, held-out sentences of their language's GSD dev split are segmented worse."""
 
 
 def shipped_files(ud: Path) -> dict[str, list[Path]]:
@@ -28,11 +31,21 @@ def shipped_files(ud: Path) -> dict[str, list[Path]]:
     return files
 
 
+def habits_of(code: str, paths: list[Path]) -> dict[str, Habits]:
+    """A language is recognised by all its text, and split as the treebanks that agree."""
+    treebanks = {path: (code, read_conllu(path)) for path in paths}
+    agreeing = [treebank for path, treebank in treebanks.items() if not path.name.startswith(OTHER_CONVENTIONS)]
+    whole = trained_segmenter(list(treebanks.values()))
+    if whole is None or len(agreeing) == len(paths) or (part := trained_segmenter(agreeing)) is None:
+        return whole.languages if whole else {}
+    own = whole.languages[code]
+    return {code: replace(part.languages[code], profile=own.profile, fit=own.fit, coverage=own.coverage)}
+
+
 def main(output: Path) -> None:
     languages: dict[str, Habits] = {}
     for code, paths in shipped_files(Path(os.environ["IWRKD_DATA"]) / "ud").items():  # one language in memory at a time
-        if segmenter := trained_segmenter([(code, read_conllu(path)) for path in paths]):
-            languages |= segmenter.languages
+        languages |= habits_of(code, paths)
     TrainedSegmenter(languages).save(output)
     print(f"{output}: {len(languages)} languages, {output.stat().st_size / 1e6:.1f} MB")
 

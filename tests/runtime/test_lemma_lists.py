@@ -30,6 +30,12 @@ def test_any_other_list_is_not_used(language, attested):
     assert LemmaLists(language, attested).lemma("geese", "NOUN") is None
 
 
+@pytest.mark.parametrize("language", ["la", "grc"])
+def test_lists_for_non_commercial_use_are_never_opened(monkeypatch, language):
+    monkeypatch.setattr(lemma_lists, "_lookup", lambda: pytest.fail("the list was opened"))
+    assert LemmaLists(language, {"NOUN": PLURALS}).lemma("rosae", "NOUN") is None
+
+
 def test_a_missing_library_is_named(monkeypatch):
     monkeypatch.setattr(lemma_lists, "HAS_SIMPLEMMA", False)
     with pytest.warns(UserWarning, match="pip install .simplemma"):

@@ -12,6 +12,8 @@ from .rules import EXTERNAL_TAGS, TAGS_OF
 
 _NAME = re.compile(r"[A-Z][A-Za-z0-9]*(\[[a-z0-9]+\])?")
 _VALUE = re.compile(r"[A-Z0-9][A-Za-z0-9]*")
+_RETIRED: dict[tuple[str | None, str], str] = {("cs", "NOUN"): "Polarity", ("cs", "PROPN"): "Polarity"}
+"""Features that the training trees have, and that their language's guidelines have since dropped."""
 
 
 def conforming_morphology(
@@ -23,11 +25,13 @@ def conforming_morphology(
     *,
     given_lemmas: Sequence[bool] | None,
     given_features: Sequence[bool] | None,
+    language: str | None = None,
 ) -> None:
     """Mends in place the lemmas and features that no person gave.
 
     A word that a stray space has split has them on its first part, with `Typo=Yes`. A fixed expression has the ExtPos
-    that its relation calls for, though not as its sentence's only feature unless its tag needs it.
+    that its relation calls for if its tag needs it. If not, it gets one only beside other features, and not in a
+    `language` that the model has trees of: each language allows its own values, and those trees have shown which.
     """
     relations = [universal(relation) for relation in relations]
     for place, lemma in enumerate(lemmas or ()):
@@ -37,10 +41,12 @@ def conforming_morphology(
     if not features:
         return
     phrases, typos = ({h for h, r in zip(heads, relations, strict=True) if r == name} for name in ("fixed", "goeswith"))
-    has_features = any(cell != "_" for cell in features)
+    has_features = language is None and any(cell != "_" for cell in features)
     for place, (tag, relation, cell) in enumerate(zip(upos, relations, features, strict=True)):
         if given_features and given_features[place]:
             continue
+        if (retired := _RETIRED.get((language, tag))) and retired in cell:
+            cell = _written({name: value for name, value in _parsed(cell).items() if name != retired})
         if place + 1 in phrases or place + 1 in typos or "ExtPos" in cell:
             found = _parsed(cell) | ({"Typo": "Yes"} if place + 1 in typos else {})
             fitting = set(TAGS_OF.get(relation, TAGS_OF["dep"])) - ({"PROPN"} if place + 1 in phrases else set())

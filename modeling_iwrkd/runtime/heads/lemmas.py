@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import unicodedata
-from collections import Counter
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..base.arrays import padded
 from ..base.labels import IGNORED
+from ..lexicons.lemma_choice import Guess
+from ..segmentation.marks import lowered
 from .head import Column, Head, ScoredBatch
 from .language import is_taught
 
@@ -20,16 +22,13 @@ if TYPE_CHECKING:
     from torch import Tensor, nn
 
     from ..layers.network import ParserNetwork
-    from ..lexicons.dictionary import Dictionary
 
 _MOST_RULES = 3072
-_TRIED_RULES = 12
-_KNOWN_BONUS = 4.0
-"""In logits: what a rule gains by giving a lemma that the training trees have."""
+_LEAST_CHANCE = 0.003
 
 
 class LemmaHead(Head):
-    """A word's lemma from the lexicon, else from the training trees' dictionary, else by an edit rule or a list.
+    """A word's lemma from the lexicon, else as `LemmaChoice` has it. The network scores edit rules.
 
     A rule has five fields with tabs between them: the letter case, how many characters to cut from the start, what to
     put there, and the same two for the end.
@@ -64,47 +63,30 @@ class LemmaHead(Head):
         return {"lemmas_scores": network.get_submodule("lemmas_output")(hidden)}
 
     def decode(self, batch: ScoredBatch) -> None:
-        dictionary, scores = batch.companions.dictionary, batch.scores["lemmas_scores"]
         for row, (request, tree) in enumerate(zip(batch.requests, batch.trees, strict=True)):
-            guesses, language = is_taught(self, batch, row), batch.languages[row] if batch.languages else None
-            seen, tree.lemmas = dictionary.of(language), []
+            guesses, scores = is_taught(self, batch, row), batch.scores["lemmas_scores"][row]
+            choice = batch.companions.dictionary.choice_of(batch.languages[row] if batch.languages else None)
+            tree.lemmas = []
             for place, (form, tag) in enumerate(zip(tree.words, tree.upos, strict=True)):
                 lemma = request.lemmas[place] or request.listed[place].get(tag)
-                if lemma is None and guesses:
-                    reading = seen.get(form.lower(), {}).get(tag)
-                    lemma = reading and reading.lemma
-                    if not lemma:
-                        lemma = self._unseen(form, tag, scores[row, place], dictionary, language)
-                    elif lemma.lower() == form.lower() and not form.lower() == form == lemma:
-                        ruled = self._ruled(form, tag, scores[row, place], ())  # it knows the letter case better
-                        lemma = ruled if ruled.lower() == lemma.lower() else lemma
+                if lemma is None and guesses and form:
+                    guess = partial(self._guess, form, request.language, scores[place])
+                    lemma = choice.lemma(_composed(form), tag, request.language, guess)
                 tree.lemmas.append(lemma or "_")
 
-    def _unseen(self, form: str, tag: str, scores: np.ndarray, dictionary: Dictionary, language: str | None) -> str:
-        """The lists know no tags, so a rule that gives a lemma which the trees have with this tag comes first."""
-        known = dictionary.lemmas_of(language)
-        ruled = self._ruled(form, tag, scores, known)
-        if (ruled.lower(), tag) in known:
-            return ruled
-        listed = dictionary.lists_of(language).lemma(_cased(form, "lower" if ruled.islower() else "kept"), tag)
-        if not listed or listed.lower() == ruled.lower():
-            return ruled
-        return listed.lower() if ruled.islower() else listed
-
-    def _ruled(self, form: str, tag: str, scores: np.ndarray, known: Container[tuple[str, str]]) -> str:
-        """By the likeliest rule that fits, or by one nearly as likely that gives a `known` lemma with this tag."""
-        scores, first, least = scores.copy(), None, -np.inf
-        for _ in range(_TRIED_RULES):
-            best = int(scores.argmax())
-            if scores[best] <= least:
-                break
-            if lemma := edited(form, self.inventory[best]):
-                if (lemma.lower(), tag) in known:
-                    return lemma
-                if first is None:
-                    first, least = lemma, scores[best] - _KNOWN_BONUS
-            scores[best] = -np.inf
-        return first or form
+    def _guess(self, form: str, language: str | None, scores: np.ndarray) -> Guess:
+        """By the likeliest rules. They were learned with Python's lower case, in which `İ` becomes two characters."""
+        chances = np.exp(scores - scores.max())
+        chances /= chances.sum()
+        likely = np.flatnonzero(chances > _LEAST_CHANCE)
+        form = form.replace("I", lowered("I", language))
+        lemmas: defaultdict[str, float] = defaultdict(float)
+        lowers = 0.0
+        for number, chance in zip(likely.tolist(), chances[likely].tolist(), strict=True):
+            lowers += chance * self.inventory[number].startswith("lower")
+            if lemma := edited(form, self.inventory[number]):
+                lemmas[lowered(lemma, None)] += chance
+        return Guess(lemmas, lowers)
 
 
 @lru_cache(maxsize=1 << 19)

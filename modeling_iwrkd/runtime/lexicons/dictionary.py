@@ -13,15 +13,17 @@ from typing import Any, NamedTuple
 
 from ..segmentation.habits import Habits
 from ..segmentation.hashing import Table
+from ..segmentation.marks import lowered
 from ..segmentation.profiles import profile, words_of
 from ..segmentation.recognition import Recogniser
 from .feature_sets import FeatureSets
-from .lemma_lists import LemmaLists
+from .lemma_choice import LemmaChoice
 
 ANY_LANGUAGE = "*"
 """Entries that hold in every sentence: those of a model for one language."""
 
 _USUAL_COVERAGE = 0.9
+_WHOLE_FORMS = 2500
 
 
 class Reading(NamedTuple):
@@ -41,8 +43,7 @@ class Dictionary:
     def __init__(self, archive: bytes = b"") -> None:
         self.archive = archive
         self._read: dict[str | None, Forms] = {}
-        self._lemmas: dict[str | None, set[tuple[str, str]]] = {}
-        self._lists: dict[str | None, LemmaLists] = {}
+        self._choices: dict[str | None, LemmaChoice] = {}
         self._sets: dict[tuple[str | None, str, int], FeatureSets] = {}
 
     def of(self, language: str | None) -> Forms:
@@ -58,29 +59,22 @@ class Dictionary:
         tables = {code: (Table.of_keys([words_of([text]).keys[0]]), *profile(text)[:2]) for code, text in texts.items()}
         return Recogniser({code: Habits(Table(), *own, coverage=_USUAL_COVERAGE) for code, own in tables.items()})
 
-    def lemmas_of(self, language: str | None) -> set[tuple[str, str]]:
-        """The lemmas of those forms, in lower case, each with its tag."""
-        if language not in self._lemmas:
-            readings = (pair for tags in self.of(language).values() for pair in tags.items())
-            self._lemmas[language] = {(reading.lemma.lower(), tag) for tag, reading in readings if reading.lemma}
-        return self._lemmas[language]
-
-    def lists_of(self, language: str | None) -> LemmaLists:
-        """What gives the lemmas of other forms."""
-        if language not in self._lists:
+    def choice_of(self, language: str | None) -> LemmaChoice:
+        """What gives the lemmas of those forms, and of others."""
+        if language not in self._choices:
             attested: defaultdict[str, dict[str, str]] = defaultdict(dict)
             for form, tags in self.of(language).items():
                 for tag, reading in tags.items():
                     if reading.lemma:
                         attested[tag][form] = reading.lemma
-            self._lists[language] = LemmaLists(language, attested)
-        return self._lists[language]
+            self._choices[language] = LemmaChoice(language, dict(attested), is_whole=self._is_whole(language))
+        return self._choices[language]
 
     def sets_of(self, language: str | None, tag: str, ids: Mapping[str, int]) -> FeatureSets:
         """The features that go with `tag`. `ids` numbers the model's pairs, to which adapting only ever appends."""
         if (key := (language, tag, len(ids))) not in self._sets:
             attested = {form: tags[tag].features for form, tags in self.of(language).items() if tag in tags}
-            self._sets[key] = FeatureSets(attested, ids)
+            self._sets[key] = FeatureSets(attested, ids, is_whole=self._is_whole(language))
         return self._sets[key]
 
     def with_rows(self, rows: Mapping[str, Iterable[Mapping[str, Sequence[str | None]]]]) -> Dictionary:
@@ -88,7 +82,7 @@ class Dictionary:
         written = io.BytesIO()
         with zipfile.ZipFile(written, "w") as archive:
             for language in sorted({*self._languages(), *rows}):
-                forms = _merged(self._stored(language), _forms_in(rows.get(language, ())))
+                forms = _merged(self._stored(language), _forms_in(rows.get(language, ()), language))
                 bundles = sorted({cell for tags in forms.values() for r in tags.values() for cell in r.features})
                 ids = {cell: number for number, cell in enumerate(bundles)}
                 entries = [
@@ -99,6 +93,10 @@ class Dictionary:
                 text = json.dumps({"features": bundles, "entries": entries}, ensure_ascii=False, separators=(",", ":"))
                 archive.writestr(zipfile.ZipInfo(f"{language}.json"), text, zipfile.ZIP_DEFLATED, 9)
         return Dictionary(written.getvalue())
+
+    def _is_whole(self, language: str | None) -> bool:
+        """Whether the trees are so many that an auxiliary or a feature which they lack is likelier wrong than new."""
+        return len(self.of(language)) >= _WHOLE_FORMS
 
     def _languages(self) -> list[str]:
         names = zipfile.ZipFile(io.BytesIO(self.archive)).namelist() if self.archive else []
@@ -116,7 +114,7 @@ class Dictionary:
         features = cache(lambda *ids: [stored["features"][number] for number in ids])
         for form, tag, lemma, *ids in stored["entries"]:
             reading = Reading(form if lemma == form else strings.setdefault(lemma, lemma), features(*ids))
-            forms.setdefault(form, {})[strings.setdefault(tag, tag)] = reading
+            forms.setdefault(lowered(form, None), {})[strings.setdefault(tag, tag)] = reading
         return forms
 
 
@@ -124,15 +122,16 @@ def _merged(older: Forms, newer: Forms) -> Forms:
     return older if not newer else older | {form: older.get(form, {}) | tags for form, tags in newer.items()}
 
 
-def _forms_in(rows: Iterable[Mapping[str, Sequence[str | None]]]) -> Forms:
+def _forms_in(rows: Iterable[Mapping[str, Sequence[str | None]]], language: str) -> Forms:
     lemmas: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     features: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     for row in rows:
         columns = (row.get(name) or [None] * len(row["words"]) for name in ("words", "upos", "lemmas", "features"))
         for form, tag, lemma, cell in zip(*columns, strict=True):
             if form and tag:
-                lemmas[form.lower(), tag].update([unicodedata.normalize("NFC", lemma)] if lemma else [])
-                features[form.lower(), tag].update([cell] if cell else [])
+                form = lowered(unicodedata.normalize("NFC", form), language)
+                lemmas[form, tag].update([unicodedata.normalize("NFC", lemma)] if lemma else [])
+                features[form, tag].update([cell] if cell else [])
     forms: Forms = {}
     for (form, tag), counts in lemmas.items():
         lemma = counts.most_common(1)[0][0] if counts else None

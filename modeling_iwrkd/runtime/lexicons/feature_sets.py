@@ -22,11 +22,15 @@ class FeatureSets:
     Args:
         attested: The sets of each form, which is in lower case.
         ids: The place of each pair, such as `Number=Sing`, among the network's scores.
+        is_whole: Whether a pair that no attested set has is ruled out.
     """
 
-    def __init__(self, attested: Mapping[str, Sequence[str]], ids: Mapping[str, int]) -> None:
+    def __init__(
+        self, attested: Mapping[str, Sequence[str]], ids: Mapping[str, int], *, is_whole: bool = False
+    ) -> None:
         self._attested = attested
         self._cells = sorted({cell for cells in attested.values() for cell in cells})
+        self._allowed = {pair for cell in self._cells for pair in cell.split("|")} if is_whole else None
         self._places = {cell: place for place, cell in enumerate(self._cells)}
         members = [{ids[pair] for pair in cell.split("|") if pair in ids} for cell in self._cells]
         self._pairs = np.array(sorted(set().union(*members)), dtype=np.int64)
@@ -44,6 +48,10 @@ class FeatureSets:
 
         Beside the attested sets, each has the network's `unconstrained` choice, with its score.
         """
+        if self._allowed is not None:
+            unconstrained = [
+                own if self._allowed.issuperset(own[0].split("|")) else ("_", 0.0) for own in unconstrained
+            ]
         if not self._cells:
             return [cell for cell, _ in unconstrained]
         totals = np.empty((len(forms), len(self._cells) + 1), dtype=np.float32)

@@ -21,18 +21,21 @@ try:
 except ImportError:
     HAS_SIMPLEMMA = False
 
-_TAGS = ("NOUN", "VERB", "ADJ")
+_NON_COMMERCIAL = ("la", "grc")
+"""Their lists derive from treebanks under CC BY-NC-SA."""
+
 _CODES = {"hr": "hbs", "sr": "hbs", "no": "nb", "sme": "se"}
 """Where simplemma's code is not UD's."""
 
-_SAMPLE, _LEAST_CHECKED, _LEAST_AGREEMENT = 400, 30, 0.8
+_SAMPLE, _LEAST_CHECKED, _LEAST_AGREEMENT = 400, 30, 0.7
 _LOADING = threading.Lock()
 
 
 class LemmaLists:
     """One language's list. It is used for a tag only if it agrees with the training trees on forms of that tag.
 
-    Treebanks differ in what they take for a lemma, and the lists in their quality.
+    Treebanks differ in what they take for a lemma, and the lists in their quality. A tag with too few forms to tell
+    goes by the nouns.
 
     Attributes:
         attested: The trees' lemmas, by the tag and then by the form.
@@ -43,7 +46,7 @@ class LemmaLists:
         self._agrees: dict[str, bool] = {}
 
     def lemma(self, form: str, tag: str) -> str | None:
-        if tag not in _TAGS or not self.code:
+        if not self.code or self.code in _NON_COMMERCIAL:
             return None
         if not HAS_SIMPLEMMA:
             warnings.warn(
@@ -62,7 +65,9 @@ class LemmaLists:
         sample = pairs[:: 1 + len(pairs) // _SAMPLE]
         both = [(_lookup().get_lemma(form, self.code), lemma) for form, lemma in sample]
         same = [listed.lower() == lemma.lower() for listed, lemma in both if listed]
-        return len(same) >= _LEAST_CHECKED and sum(same) >= _LEAST_AGREEMENT * len(same)
+        if len(same) < _LEAST_CHECKED:
+            return tag != "NOUN" and self._agrees_on("NOUN")
+        return sum(same) >= _LEAST_AGREEMENT * len(same)
 
 
 @cache

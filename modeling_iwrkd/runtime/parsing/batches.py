@@ -171,11 +171,11 @@ def decoded(
     for request, tree in zip(requests, trees, strict=True):
         fill_from_glosses(request, tree)
         if backend.config.keeps_guidelines and (tree.lemmas is not None or tree.features is not None):
-            _conform_morphology(request, tree)
+            _conform_morphology(request, tree, request.language if is_known(backend.config, request.language) else None)
     return batch
 
 
-def _conform_morphology(request: Request, tree: Tree) -> None:
+def _conform_morphology(request: Request, tree: Tree, language: str | None) -> None:
     conforming_morphology(
         tree.upos,
         tree.heads,
@@ -184,4 +184,5 @@ def _conform_morphology(request: Request, tree: Tree) -> None:
         tree.features or ["_"] * len(tree.words),
         given_lemmas=[cell is not None for cell in request.lemmas],
         given_features=[cell is not None for cell in request.features],
+        language=language,
     )

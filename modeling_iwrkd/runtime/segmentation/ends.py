@@ -157,7 +157,9 @@ def _verdict(
         if is_caseless_initial(word) or (may_be_indian_initial(word) and "।" in text[place : place + 300]):
             return Verdict.NEVER
         if conventions.is_ordinal(text, mark.start() - len(word), mark.start()):
-            return Verdict.NEVER if conventions.language in (None, "de") else Verdict.UNLIKELY
+            return Verdict.NEVER if conventions.language in (None, "de", "tr") else Verdict.UNLIKELY
+    if uncapitalised and word.title() in conventions.leading and len(word) < 3:
+        return Verdict.NEVER
     if conventions.is_abbreviation(word, text[place]):
         return Verdict.LIKELY if word in conventions.closing and not small else Verdict.UNLIKELY
     if not small:

@@ -17,8 +17,8 @@ UNKNOWN = "mis"
 
 _SAMPLE, _BLOCK = 1000, 500
 # In log odds. French is met more often than Old French, and the languages with a two-letter code are the common ones.
-_COMMON_PRIOR, _RARE_PRIOR, _EXPECTED_PRIOR, _CHANGE = 0.0, -2.5, 4.0, 4.0
-_RARE_WORD, _MAIN_WORD, _TELLTALE, _OWN_SCRIPT = -0.05, 0.15, 3.0, -0.35
+_COMMON_PRIOR, _RARE_PRIOR, _EXPECTED_PRIOR, _CHANGE = 0.0, -3.5, 4.0, 4.0
+_RARE_WORD, _MAIN_WORD, _TELLTALE, _OWN_SCRIPT = -0.08, 0.15, 3.0, -0.35
 
 # Frequent words of much-written languages that have no trees here, and that their relatives lack. Model-labelled.
 _TELLTALES = """els amb és això aquest aquesta aquests molt molts també perquè seva meva avui ahir vaig
@@ -30,6 +30,13 @@ _SIGNS = (
     re.compile(r"[ةى]\b|\b[وبف]?ال\w\w|\b(?:في|من|هذا|هو|لا)\b|[أإ]"),  # Arabic
     re.compile("[\u0679-\u06a3\u06a5-\u06d5\u0750-\u077f]"),  # the letters that other languages add to its script
 )
+# What the spelling suggests before any word is known. It counts once in a document, so it decides only short ones.
+_HINT = 3.0
+_HINTS = {
+    "cs": "[řěů]", "de": "ß", "he": "[\u05d0-\u05ea]", "lt": "[ėų]", "lv": "[ļņķģ]", "pl": "[łśźż]", "ro": "[șț]",
+    "sk": "[ľŕ]", "tr": "ğ", "uk": r"[їє]|и\w*і|і\w*и", "be": "ў",
+    UNKNOWN: r"^(?!.*[ыэёії]).*[а-я]{2}(?:ата|ото|ите|ът)\b",  # Bulgarian's articles
+}  # fmt: skip
 
 
 class Recogniser:
@@ -59,6 +66,9 @@ class Recogniser:
         texts = [unpointed(text[:_SAMPLE]) for text in texts]
         blocks = [self._evidence(texts[first : first + _BLOCK]) for first in range(0, len(texts), _BLOCK)]
         evidence, sizes = (np.concatenate(column) for column in zip(*blocks, strict=True))
+        start = " ".join(texts[:_BLOCK])[:_SAMPLE]
+        hinted = [code in _HINTS and bool(re.search(_HINTS[code], start)) for code in self._codes]
+        evidence[0] += _HINT * np.array(hinted)
         path = self._best_path(evidence)
         if len(set(path)) > 1:
             evidence[:, np.bincount(path, sizes).argmax()] += _MAIN_WORD * sizes
