@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ..formats.conllu.drafts import in_context
 from ..formats.conllu.line_repair import unglued
+from ..formats.conllu.origins import records
 from ..formats.conllu.reader import conllu_sentences
 from ..formats.conllu.sentence import STANDARD, Sentence
 from ..formats.lines import Source
@@ -87,7 +88,8 @@ def new_blocks(sentences: Sequence[Sentence], old: Sequence[Block], newline: byt
         for spellings in (kept, {}):
             raw = b"".join(spellings.get(line) or line.encode() + newline for line in lines).rstrip(b"\r\n") + end
             if _reads_as(raw, sentence):
-                blocks.append(Block(replace(sentence, lines=[1] * len(sentence.rows), language=None), raw))
+                as_read = replace(sentence, lines=[1] * len(sentence.rows), language=None)
+                blocks.append(Block(replace(as_read, is_settled=not records(sentence)), raw))
                 break
         else:
             raise IWRKDError("CoNLL-U cannot hold this change, so it was not made.")

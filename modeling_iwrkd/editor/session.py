@@ -3,33 +3,29 @@
 from __future__ import annotations
 
 import itertools
-import json
-import os
-import re
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import wraps
 from pathlib import Path
 from typing import Any
 
 from ..formats.conllu.drafts import without_guesses
-from ..formats.conllu.finished import not_done
 from ..formats.conllu.origins import records
-from ..formats.conllu.sentence import STANDARD, Sentence
-from ..inference.bundled import BUNDLED, DEFAULT_MODEL
-from ..inference.chunks import ParseOptions, parsed_drafts
+from ..formats.conllu.sentence import Sentence
+from ..inference.bundled import DEFAULT_MODEL
+from ..inference.chunks import ParseOptions
 from ..inference.loading import load_parser
-from ..inference.suggestions import sentences_to_correct
 from ..runtime.base.errors import IWRKDError
 from .bench import Answer, Bench
-from .guesser import Guesser, has_confidences
+from .guesser import Guesser
 from .learning import Learning
-from .store import Entry, Store
+from .rounds import first_model, guessed_anew, new_drafts, sound
+from .store import Store
 from .word_list import WordList, untagged_forms
 
-_NEW_WORDS, _SENTENCES_A_SAVE = 200, 500
+_SENTENCES_A_SAVE = 500
 
 
 @dataclass(frozen=True)
@@ -70,10 +66,12 @@ class Session:
     def calls(self) -> dict[str, Callable[..., Answer]]:
         """By name. Each takes the id of its `tab`, and answers with the `status` too."""
         bench = self._bench
-        quick = {"sentence": bench.sentence, "list": bench.listed, "change": bench.change, "undo": bench.undo}
-        quick |= {"redo": bench.redo, "tag": self._tag, "more": self._more, "learn": self._learn}
-        quick |= {"dismiss": self._dismiss, "status": lambda tab: {}}
-        slow = {"forms": self._forms, "stop_learning": self._stop_learning}
+        quick: dict[str, Callable[..., Answer | None]] = {
+            "sentence": bench.sentence, "list": bench.listed, "change": bench.change, "undo": bench.undo,
+            "redo": bench.redo, "tag": self._tag, "more": self._more, "learn": self._learn, "dismiss": self._dismiss,
+            "status": lambda tab: None,
+        }  # fmt: skip
+        slow: dict[str, Callable[..., Answer | None]] = {"forms": self._forms, "stop_learning": self._stop_learning}
         return {name: self._answering(call, locks=name in quick) for name, call in (quick | slow).items()}
 
     def _answering(self, call: Callable[..., Answer | None], *, locks: bool) -> Callable[..., Answer]:
@@ -141,7 +139,7 @@ class Session:
     def _forms(self, tab: str, count: int = 50) -> Answer:
         with self._up_to_date():
             entries, guesser = self._store.entries, self._bench.guesser
-        own = _sound(entries)
+        own = sound(entries)
         tagged = [without_guesses(sentence) for sentence in (*own, *self._setup.text)]
         forms = untagged_forms(guesser, self._setup.text or own, tagged, count)
         return {"forms": forms, "file": str(self._words.path)}
@@ -152,17 +150,10 @@ class Session:
             threading.Thread(target=self._add_sentences, daemon=True).start()
 
     def _add_sentences(self) -> None:
-        guesser, entries = self._bench.guesser, self._store.entries
         try:
-            left = not_done(self._setup.text, [entry.sentence for entry in entries])
-            options = replace(guesser.options, confidence=False)
-            done = _sound(entries[-_SENTENCES_A_SAVE:])
-            drafts = sentences_to_correct(guesser.parser, left, done, options, words=_NEW_WORDS, seed=len(entries))
+            drafts = new_drafts(self._bench.guesser, self._setup.text, self._store.entries)
             with self._up_to_date():
-                columns = self._store.entries[0].sentence.columns if self._store.entries else STANDARD
-                if not drafts:
-                    raise IWRKDError("The file has every sentence of the text.")
-                self._store.append([_fitted(draft, columns) for draft in drafts])
+                self._store.append(drafts)
                 self._added += 1
         except IWRKDError as error:
             self._store.notices = list(dict.fromkeys([*self._store.notices, str(error)]))
@@ -172,21 +163,12 @@ class Session:
     def _learn(self, tab: str) -> None:
         if self._learning and self._learning.is_running:
             return
-        trees = _sound([entry for entry in self._store.entries if entry.state in ("checked", "given")])
+        trees = sound([entry for entry in self._store.entries if entry.state in ("checked", "given")])
         if not trees:
             raise IWRKDError("Check some sentences first: the parser learns from those. Twenty make a good start.")
-        arguments = {"model": self._first_model(), "lexicon": list(map(str, self._words.files)), **self._setup.adapting}
-        arguments["output"] = str(self._store.free_name("model"))
+        arguments = {**self._setup.adapting, "model": first_model(self._setup.model, self._store)}
+        arguments |= {"lexicon": list(map(str, self._words.files)), "output": str(self._store.free_name("model"))}
         self._learning = Learning(trees, self._store.stem, arguments, self._guess_anew)
-
-    def _first_model(self) -> str | None:
-        """Not one that has learned these trees here before, since it would know the held-out ones."""
-        model = self._setup.model
-        if model and os.path.isdir(model) and any(own.samefile(model) for own in self._store.learned_models()):
-            with suppress(OSError, KeyError):
-                name = json.loads(Path(model, "config.json").read_bytes())["provenance"]["adapted_from"]
-                return next((str(one) for one in (name, Path(model).parent / name) if _is_model(one)), model)
-        return model
 
     def _stop_learning(self, tab: str) -> None:
         if self._learning and self._learning.is_running:
@@ -199,33 +181,6 @@ class Session:
             self._use(guesser)
             drafts = [entry for entry in self._store.entries if records(entry.sentence) and not entry.checked_words]
         for start in range(0, len(drafts), _SENTENCES_A_SAVE):
-            chunk, anew = [entry for entry in drafts[start : start + _SENTENCES_A_SAVE] if _sound([entry])], {}
-            for confidence in (False, True):
-                part = [entry for entry in chunk if has_confidences(entry.sentence) == confidence]
-                options = replace(guesser.options, confidence=confidence)
-                parsed = parsed_drafts(guesser.parser, [entry.sentence for entry in part], options)
-                for entry, (draft, _) in zip(part, parsed, strict=True):
-                    anew[entry] = replace(self._store.entries_for([draft], [entry])[0], key=entry.key)
+            anew = dict(guessed_anew(guesser, self._store, drafts[start : start + _SENTENCES_A_SAVE]))
             with self._up_to_date():
                 self._store.save([anew.get(entry, entry) for entry in self._store.entries])
-
-
-def _is_model(name: str | Path) -> bool:
-    return name in BUNDLED or os.path.isfile(os.path.join(name, "config.json"))
-
-
-def _sound(entries: Sequence[Entry]) -> list[Sentence]:
-    """The sentences, but for those with a tag or an arc that no tree can have."""
-    sound = []
-    for entry in entries:
-        with suppress(IWRKDError):
-            entry.sentence.upos(), without_guesses(entry.sentence).checked_arcs(partial=True)
-            sound.append(entry.sentence)
-    return sound
-
-
-def _fitted(draft: Sentence, columns: tuple[str, ...]) -> Sentence:
-    """As the reader will find it in a file with these columns."""
-    rows = [[*row[: len(STANDARD)], *"_" * (len(columns) - len(STANDARD))] for row in draft.rows]
-    comments = [comment for comment in draft.comments if not re.match(r"#\s*global\.columns", comment)]
-    return replace(draft, rows=rows, comments=comments, columns=columns, from_text=False)

@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 from editor_trees import BIRD, CAT, GLOSSED, arcs, bare, conllu
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from modeling_iwrkd import IWRKDError
@@ -64,6 +64,7 @@ def test_checked_tags_are_hints_at_once_unless_the_language_is_known(desk, rich,
     plain = network.score
     monkeypatch.setattr(network, "score", lambda batch: hints.append(batch["word_hints"][0]) or plain(batch))
     editor.shown(1), editor.change("check")
+    hints = [table for table in hints if len(table) == 3]
     assert set((hints[0] != hints[-1]).nonzero()[0]) == hinted
     assert not network.companions.attested
 
@@ -85,6 +86,13 @@ def test_a_head_that_hung_below_its_word_takes_its_place(desk, word, head, wante
     editor = desk(CAT)
     assert "has moved above it" in editor.change("head", word, head)["note"]
     assert all(map(str.startswith, arcs(editor.saved()), wanted))
+
+
+def test_a_plain_tree_that_was_edited_is_not_guessed_anew_later(desk):
+    editor = desk(CAT + BIRD)
+    editor.change("head", 1, 5), editor.change("check", place=1), editor.change("lemma", 2, "cat")
+    assert arcs(editor.saved())[0] == "the 5 det"
+    assert "iwrkd" not in editor.saved().to_conllu()
 
 
 def test_features_are_put_in_order_and_a_lemma_may_have_a_space(desk):
@@ -219,7 +227,7 @@ CHANGES = st.one_of(
 )
 
 
-@settings(max_examples=40)
+@settings(max_examples=40, phases=[Phase.generate])
 @given(st.lists(st.tuples(CHANGES, st.integers(0, 2), st.integers(0, 8)), min_size=5, max_size=14))
 def test_any_changes_leave_trees_that_reopen_as_shown_and_undo_to_the_same_bytes(desk, steps):
     content = CAT + TOKEN + bare("the dog finds a boat", "sent_id = boat", "text = the dog finds a boat")

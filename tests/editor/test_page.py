@@ -206,7 +206,7 @@ def test_tagging_a_form_writes_the_word_list_and_changes_the_guesses(desk, visit
 
 
 def test_a_new_file_gets_its_sentences_from_the_text(desk, visit, toy, monkeypatch):
-    monkeypatch.setattr("modeling_iwrkd.editor.session._NEW_WORDS", 1)
+    monkeypatch.setattr("modeling_iwrkd.editor.rounds._NEW_WORDS", 1)
     page = visit(editor := desk(None, text=list(read_input(toy.target))))
     press(page, "c")
     expect(page.locator("#place")).to_contain_text("2 of 2")

@@ -11,8 +11,9 @@ import pytest
 from editor_trees import BIRD, CAT, GLOSSED, bare
 
 from modeling_iwrkd import IWRKDError
+from modeling_iwrkd.editor.rounds import first_model
 from modeling_iwrkd.editor.server import Server
-from modeling_iwrkd.editor.store import StaleError, held_file
+from modeling_iwrkd.editor.store import StaleError, Store, held_file
 from modeling_iwrkd.formats.conllu.reader import read_conllu
 from modeling_iwrkd.formats.inputs import read_input
 
@@ -155,6 +156,15 @@ def test_a_dictionary_is_never_written_to(desk, tmp_path):
     assert [word["upos"] for word in editor.shown()["words"][:2]] == ["INTJ", "SYM"]
     assert dictionary.read_text() == entries
     assert "cat\tSYM" in (tmp_path / "trees-words.tsv").read_text()
+
+
+def test_a_further_round_starts_from_the_first_model_again(tmp_path):
+    for name in ("trees-model-1", "other"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "config.json").write_text('{"provenance": {"adapted_from": "iwrkd-small"}}')
+    store = Store(tmp_path / "trees.conllu")
+    assert first_model(str(tmp_path / "trees-model-1"), store) == "iwrkd-small"
+    assert first_model(str(tmp_path / "other"), store) == str(tmp_path / "other")
 
 
 def test_only_the_page_itself_is_answered(desk, serve):

@@ -92,10 +92,12 @@ function nameOf(event) {
 }
 
 function onKey(event) {
-  const isTyping = event.target.closest("input, select, dialog");
+  // A dialog that has just closed keeps the focus for a moment, if the word that had it was drawn anew meanwhile.
+  const target = event.target.closest("dialog:not([open])") ? document.body : event.target;
+  const isTyping = target.closest("input, select, dialog");
   if (isTyping || event.altKey || !state.sentence || state.view !== "trees") return;
   const name = nameOf(event);
-  const isOnWord = event.target.matches(".form, body");
+  const isOnWord = target.matches(".form, body");
   if (/^\d$/.test(name) && typeDigit(name)) return;
   const command = Object.values(COMMANDS).find(({ keys }) => keys?.includes(name));
   if (!command || (command === COMMANDS.pick && !isOnWord)) return;

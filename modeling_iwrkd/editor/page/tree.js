@@ -125,6 +125,7 @@ export function focusTree() {
   tree.querySelector(".word.current .form")?.focus({ preventScroll: true });
 }
 
+byId("chooser").addEventListener("close", focusTree);
 watch(["sentence", "view"], drawWords);
 watch(["cursor", "picked"], () => drawCursor(true));
 addEventListener("resize", drawWords);
