@@ -12,7 +12,7 @@ from modeling_iwrkd.experiments.markdown import table
 Row = Mapping[str, str]
 
 RAW_COLUMNS = {"sentences": "sentences", "words": "words", "upos": "UPOS", "ufeats": "features", "lemmas": "lemmas",
-               "las": "LAS", "mlas": "MLAS", "blex": "BLEX"}  # fmt: skip
+               "las": "LAS"}  # fmt: skip
 
 
 def by_treebank(name: str) -> dict[str, Row]:
@@ -43,18 +43,39 @@ def raw_groups(model: str = "iwrkd-multi") -> dict[str, list[Row]]:
     }
 
 
+def glossed(what: str, model: str = "iwrkd-multi") -> list[Row]:
+    """The rows of `glosses.csv` for one run, a language each."""
+    return [row for row in read_results(f"glosses{SUFFIXES[model]}.csv") if row["given"] == what]
+
+
 def headline() -> str:
     raw, gold = raw_groups(), by_treebank("iwrkd-multi")
     cases = {"trained": "One that the model was trained on", "encoder": "One that only its encoder, XLM-R, has read"}
     lines: list[list[object]] = [
-        [title, len(raw[key]), average(raw[key], "las"), average((gold[r["treebank"]] for r in raw[key]), "own_las")]
+        [title, len(raw[key]), average((gold[r["treebank"]] for r in raw[key]), "own_las")]
         for key, title in cases.items()
     ]
-    lines.append(["One that neither knows", len(raw["neither"]), average(raw["neither"], "las")])
-    lines[-1].append(average(given("nothing"), "las"))
-    helped = {"… with a list of 200 words": given("list"), "… and 600 words of trees": given("list and text", 600)}
-    lines += [[title, len(rows), None, average(rows, "las")] for title, rows in helped.items()]
-    return table(["your language", "languages scored", "LAS from raw text", "LAS from gold words"], lines)
+    helped = {
+        "One that neither knows": glossed("forms"),
+        "… with its glosses": glossed("glosses"),
+        "… and 600 words of trees": glossed("glosses and trees"),
+    }
+    lines += [[title, len(rows), average(rows, "las")] for title, rows in helped.items()]
+    return table(["your language", "languages scored", "LAS"], lines)
+
+
+def glosses() -> str:
+    runs = {
+        "nothing else": ("glosses", "forms"),
+        "gold tags": ("glosses and tags", "forms and tags"),
+        "600 words of trees, after `adapt`": ("glosses and trees", "forms and trees"),
+        "only the pool glossed, after `adapt`": ("glossed pool", "unglossed pool"),
+    }
+    lines = (
+        [title, *(average(glossed(run), "las") for run in pair), *(float(row["las"]) for row in glossed(pair[0]))]
+        for title, pair in runs.items()
+    )
+    return table(["given", "mean", "without glosses", *(row["language"] for row in glossed("glosses"))], lines)
 
 
 def raw_text() -> str:
@@ -62,7 +83,6 @@ def raw_text() -> str:
     titles = {"trained": "the twelve", "encoder": "known to the encoder alone", "neither": "known to neither"}
     parts = {row["treebank"]: [row] for row in groups["trained"]}
     parts |= {f"**{title}: mean of {len(groups[key])}**": groups[key] for key, title in titles.items()}
-    parts["he_iahltwiki"] = [by_treebank("raw-text")["he_iahltwiki"]]
     lines = ([name, *(average(rows, column) for column in RAW_COLUMNS)] for name, rows in parts.items())
     return table(["test file", *RAW_COLUMNS.values()], lines)
 
@@ -72,12 +92,9 @@ def published() -> str:
     systems = {f"{name}, as published": [r for r in theirs if r["system"] == name] for name in ("UDPipe 2", "Stanza")}
     names = [row["treebank"] for row in next(iter(systems.values()))]
     systems["`iwrkd-multi`, measured here"] = [dict(ours[name]) for name in names]
-    means = ("sentences", "words", "ufeats", "lemmas", "las")
-    lines = (
-        [system, *(float(row["las"]) for row in rows), *(average(rows, column) for column in means)]
-        for system, rows in systems.items()
-    )
-    return table(["", *(f"LAS, {name[:2]}" for name in names), *(f"mean, {RAW_COLUMNS[key]}" for key in means)], lines)
+    means = ("ufeats", "lemmas", "las")
+    lines = ([system, *(average(rows, column) for column in means)] for system, rows in systems.items())
+    return table(["", *(RAW_COLUMNS[key] for key in means)], lines)
 
 
 def accuracy() -> str:
@@ -86,8 +103,7 @@ def accuracy() -> str:
         "the paper's languages": PAPER_TREEBANKS,
         "no trees in either model": treebanks("iwrkd-multi", seen=False),
     }
-    groups = {f"**{title}: mean of {len(names)}**": names for title, names in groups.items()}
-    groups |= {name + " †" * int(row["seen"]): [name] for name, row in multi.items()}
+    groups = {f"{title}: mean of {len(names)}": names for title, names in groups.items()}
     columns = {
         "`iwrkd-multi`": (multi, "las"), "with own tags": (multi, "own_las"), "its UPOS": (multi, "own_upos"),
         "`iwrkd-en`": (english, "las"), "with its own tags": (english, "own_las"),
@@ -106,30 +122,25 @@ def small() -> str:
         return {
             "raw text: English-EWT": float(raw["trained"][0]["las"]),
             "raw text: the twelve trained languages": average(raw["trained"], "las"),
-            "… their features, F1": average(raw["trained"], "ufeats"),
-            "… their lemmas, F1": average(raw["trained"], "lemmas"),
             f"gold words: the {len(seen)} trained languages among the paper's": average(seen, "own_las"),
             f"gold words: its {len(others)} others": average(others, "own_las"),
             "gold words: the ten unseen languages": average(given("nothing", 0, model), "las"),
-            "… with a list of 200 words": average(given("list", 0, model), "las"),
-            "… and 600 words of trees": average(given("list and text", 600, model), "las"),
+            "… with a list and 600 words of trees": average(given("list and text", 600, model), "las"),
+            "gold words: three of them, with glosses": average(glossed("glosses", model), "las"),
         }
 
     large, own = scores("iwrkd-multi"), scores("iwrkd-small")
-    lines = ([title, large[title], own[title], own[title] - large[title]] for title in large)
-    return table(["LAS, with own tags", "`iwrkd-multi`", "`iwrkd-small`", "difference"], lines)
+    lines = ([title, large[title], own[title]] for title in large)
+    return table(["LAS, with own tags", "`iwrkd-multi`", "`iwrkd-small`"], lines)
 
 
 def unseen() -> str:
     kinds = {
         "gold tags": given("gold tags"), "nothing": given("nothing"), "text, after `adapt`": given("text"),
         "the list, `parse` alone": given("list"), "list and text, after `adapt`": given("list and text"),
-        "those and 600 words of trees": given("list and text", 600), "UDPipe 1 on those trees": given("udpipe", 600),
     }  # fmt: skip
-    codes = sorted(row["language"] for row in kinds["nothing"])
-    scores = {kind: {row["language"]: float(row["las"]) for row in rows} for kind, rows in kinds.items()}
-    lines = ([kind, mean(own.values()), *(own[code] for code in codes)] for kind, own in scores.items())
-    return table(["given", "mean", *codes], lines)
+    scores = {kind: [float(row["las"]) for row in rows] for kind, rows in kinds.items()}
+    return table(["given", "mean", "lowest", "highest"], ([k, mean(v), min(v), max(v)] for k, v in scores.items()))
 
 
 def curve() -> str:
@@ -143,26 +154,27 @@ def curve() -> str:
 
 
 def confidence() -> str:
-    groups: dict[tuple[str, str, str], list[Row]] = {}
-    for model in ("iwrkd-multi", "iwrkd-en"):
-        for seen, kind in ((True, "with trees"), (False, "known to the encoder alone")):
-            groups[f"`{model}`", kind, "gold tags"] = [by_treebank(model)[name] for name in treebanks(model, seen=seen)]
-    helps = {"gold tags": given("gold tags"), "nothing": given("nothing"), "the list": given("list")}
-    helps |= {"list and text": given("list and text"), "list, text and trees": given("list and text", 600)}
-    groups |= {("`iwrkd-multi`", "known to neither", title): rows for title, rows in helps.items()}
+    multi = by_treebank("iwrkd-multi")
+    groups = {
+        "27 with trees, gold tags": [multi[name] for name in treebanks("iwrkd-multi", seen=True)],
+        "3 unseen, forms": glossed("forms"),
+        "3 unseen, glosses": glossed("glosses"),
+        "3 unseen, glosses and trees": glossed("glosses and trees"),
+    }
     lines = []
-    for (model, kind, help), rows in groups.items():
+    for title, rows in groups.items():
         words, sure, right = (sum(int(row[key]) for row in rows) for key in ("words", "sure", "sure_right"))
-        lines.append([model, f"{len(rows)} {kind}", help, 100 * sure / words, 100 * right / sure])
-    return table(["model", "languages", "given", "% of arcs at 0.9 or more", "% of those that are right"], lines)
+        lines.append([title, 100 * sure / words, 100 * right / sure])
+    return table(["languages", "% of arcs at 0.9 or more", "% of those that are right"], lines)
 
 
 def adaptation() -> str:
     lines = (
-        [f"`{row['model']}`", row["language"], row["trees"], float(row["before"]), float(row["after"])]
+        [row["language"], row["trees"], float(row["before"]), float(row["after"])]
         for row in read_results("adaptation.csv")
+        if row["model"] == "iwrkd-multi"
     )
-    return table(["model", "language", "trees", "LAS before", "LAS after"], lines)
+    return table(["language", "trees", "LAS before", "LAS after"], lines)
 
 
 def recipes() -> str:

@@ -17,7 +17,8 @@ from modeling_iwrkd.experiments.report import sections, write_report
 DOCS = RESULTS.parent.parent / "docs"
 PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md")), *sorted(DOCS.parent.glob("research/*.md"))]
 
-_ACCURACY = "headline raw_text published accuracy small unseen curve confidence adaptation recipes reruns".split()
+_ACCURACY = "headline glosses raw_text published accuracy small unseen curve confidence adaptation".split()
+_ACCURACY += ["recipes", "reruns"]
 TABLES: dict[str, Callable[[], str]] = {name: getattr(accuracy_tables, name) for name in _ACCURACY}
 TABLES |= {"correcting": correcting, "raw_speed": raw_speed, "raw_ratios": raw_ratios}
 

@@ -15,6 +15,7 @@ from support import ROOT, official, run_process
 from toy import WORDS, toy_rows, without_trees, write_conllu
 
 from modeling_iwrkd.cli.arguments import command_line
+from modeling_iwrkd.formats.conllu.origins import for_reading
 from modeling_iwrkd.inference.bundled import BUNDLED
 
 pytestmark = pytest.mark.slow
@@ -31,6 +32,9 @@ SHORTENED = {
     "experiment": ["--dry-run"],
 }
 """Added to the commands that take minutes or hours."""
+
+LIFT = """<lift><entry><lexical-unit><form lang="x"><text>cat</text></form></lexical-unit>
+<sense><grammatical-info value="Noun"/><gloss lang="en"><text>cat</text></gloss></sense></entry></lift>"""
 
 
 def blocks(page, languages):
@@ -59,6 +63,7 @@ def desk(rich, trained, encoder_folder, hub, tmp_path, monkeypatch):
         write_conllu(Path(f"{name}.conllu"), without_trees(rows))
     for name, gap in (("words.tsv", "\t"), ("words.csv", ",")):
         Path(name).write_text("".join(f"{word}{gap}{tag}\n" for tag, words in WORDS.items() for word in words))
+    Path("dictionary.lift").write_text(LIFT)
     Path("tags.tsv").write_text("pos\tupos\nideo\tADV\n")
     Path("texts.csv").write_text("year,text\n1999,the cat sees a dog.\n2001,a bird finds the boat.\n")
     for name in ("talk", "stories"):
@@ -141,4 +146,5 @@ def test_the_readmes_first_command_prints_what_it_shows(bundled, iwrkd, tmp_path
     ((_, example),) = blocks(ROOT / "README.md", "console")
     text, flags, shown = re.fullmatch(r'(?s)\$ echo "(.*?)" \| iwrkd parse(.*?)\n(.*)', example).groups()
     (tmp_path / "in").write_text(text, encoding="utf-8")
-    assert iwrkd("parse", tmp_path / "in", *flags.split(), "--backend", "torch").out == shown + "\n"
+    printed = iwrkd("parse", tmp_path / "in", *flags.split(), "--backend", "torch").out
+    assert for_reading(printed) == shown + "\n"  # as on a terminal

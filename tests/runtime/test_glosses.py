@@ -12,7 +12,7 @@ from modeling_iwrkd.runtime.lexicons.glosses import analysed, analysis
 @pytest.mark.parametrize(
     "gloss",
     ["go-3SG.PST", "go-3sg.pst", "go-3Sg.Pst", "GO-3SG.PST", "go=3SG:PST", "go\\3.SG;PST", "go-3SG_PST", "go<3SG>PST",
-     "go[3SG]~PST", "go-3ꜱɢ.ᴘꜱᴛ", "go (3SG) PST", "go‐3SG‐PST"],
+     "go[3SG]~PST", "go-3ꜱɢ.ᴘꜱᴛ", "go (3SG) PST", "go‐3SG‐PST", "go; walk away, leave-3SG; PST"],
 )  # fmt: skip
 def test_letter_case_and_separators_change_nothing(gloss):
     (found,) = analysed(["wa"], [gloss])

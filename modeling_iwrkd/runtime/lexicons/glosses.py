@@ -16,6 +16,7 @@ PERSONS = ("1", "2", "3")
 
 _MORPHEME_BREAK = re.compile(r"[-‐‑–=꞊~]")
 _PART = re.compile(r"[^\s._:;,\\/|+<>()\[\]{}?*]+")
+_LATER_SENSE = re.compile(r"[;,] [\w ]+")
 _PIECE = re.compile(r"\d+|[A-Z][a-z]+|[A-Z]+(?![a-z])|[a-z]+")
 _PERSON = re.compile(r"([123])(sg|sing|pl|plur|du|dual|nsg|ns|s|p|d)?(\w*)")
 _SHORT_NUMBERS = {"s": "SG", "p": "PL", "d": "DU", "ns": "NSG"}
@@ -69,11 +70,15 @@ def analysed(forms: Sequence[str], glosses: Sequence[str | None]) -> list[Gloss 
 
 @lru_cache(maxsize=1 << 16)
 def analysis(gloss: str, in_capitals: bool = False) -> Gloss | None:
-    """A label that is also a word, as in `top-LOC` or `sing`, is the word in a gloss that has no other."""
+    """A label that is also a word, as in `top-LOC` or `sing`, is the word in a gloss that has no other.
+
+    Of a dictionary's several senses, as in `father; uncle=COM`, the first counts.
+    """
     if "".join(_PART.findall(_MORPHEME_BREAK.sub("", gloss))).lower() in _NO_GLOSS:
         return None
     if in_capitals:
         gloss = _PART.sub(lambda part: part[0] if part[0] in _NAMES else part[0].lower(), gloss)
+    gloss = _LATER_SENSE.sub(lambda sense: "" if sense[0].islower() else sense[0], gloss)
     parts = [_PART.findall(text) for text in _MORPHEME_BREAK.split(gloss.strip().translate(_SMALL_CAPITALS)) if text]
     morphemes = [_morpheme(own, as_words=False) for own in parts]
     for place, own in enumerate(parts):
