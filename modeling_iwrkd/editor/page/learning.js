@@ -36,8 +36,8 @@ function result({ sentences, folder, heldOut }) {
     "div",
     { class: "gap" },
     html("p", {}, html("b", {}, `The parser has learned from ${counted(sentences, "sentence")}.`)),
-    html("p", {}, "It has guessed the unchecked ones anew. To go on with it another day, start the editor with"),
-    html("p", {}, html("code", {}, `--model ${folder}`)),
+    html("p", {}, "It has guessed the unchecked ones anew, and is saved in ", html("code", {}, folder), "."),
+    html("p", {}, "To go on with it another day, start the editor with ", html("code", {}, `--model ${folder}`), "."),
   );
   return [
     said,
