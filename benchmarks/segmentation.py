@@ -42,7 +42,8 @@ def scored_files(ud: Path) -> Iterator[tuple[str, str, Path]]:
     files = {row["language"]: ud / row["test file"] for row in rows("LANGUAGES.tsv")}
     yield from (("twelve", code, files[code]) for code in TWELVE)
     yield from (("other", code, next((ud / name).glob("*-test.conllu.gz"))) for code, name in OTHERS)
-    yield "other", "ar", files["ar"]
+    yield from (("treeless", code, files[code]) for code in ("ar", "bg", "ca", "et", "hi"))
+    yield "treeless", "eu", next((ud / "UD_Basque-BDT").glob("*-test.conllu.gz"))
     yield from (("unseen", row["language_code"], ud / row["test file"]) for row in rows("UNSEEN.tsv"))
 
 

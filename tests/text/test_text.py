@@ -112,7 +112,7 @@ class TestPipeline:
         words = [text.split() for text in texts]
         expected = [pipe(text) for text in texts]
         data = Dataset.from_dict({"text": texts, "words": words})
-        assert pipe(words[0]) == expected[0]
+        assert pipe(words[0], is_split_into_words=True) == expected[0]
         for inputs in (texts, words, [texts[0], words[1]], data["text"], data["words"]):
             assert pipe(inputs) == expected
         assert list(pipe(text for text in texts)) == expected

@@ -27,6 +27,7 @@ _PROFILE_SIZE = 2000
 _SHORT = 3
 _RARE = 3e-4
 _LEAST_UNITS = 30_000  # or else a tiny treebank finds each of its words typical
+_MOST_NOVELTY = 0.3  # or else one chance likeness speaks for a language that has hardly any short words
 _FOREIGN_FIT, _FOREIGN_WORDS = 0.5, 8
 
 
@@ -76,7 +77,8 @@ def profile(text: str) -> tuple[Table, float, float]:
 def is_foreign(text: str, habits: Habits) -> bool:
     """Whether `text` is clearly not in the language of `habits`, which may come from a dozen trees."""
     keys = words_of([text]).keys
-    return keys.shape[1] >= _FOREIGN_WORDS and bool(habits.profile.get(keys).mean() < _FOREIGN_FIT * habits.fit)
+    least = _FOREIGN_FIT * min(1, (keys.shape[1] / _FOREIGN_WORDS) ** 2)  # a few words may all be new
+    return keys.shape[1] > 2 and bool(habits.profile.get(keys).mean() < least * habits.fit)
 
 
 class Profiles:
@@ -101,7 +103,7 @@ class Profiles:
             total.flat += np.bincount(words.rows[found] * languages + owners, gains, total.size)
 
         found, owners, _ = self._vocabularies.hits(words.keys[0])
-        add(found, owners, cues[4, found] + cues[5, found] * self._facts[2, owners])
+        add(found, owners, cues[4, found] + cues[5, found] * np.minimum(self._facts[2, owners], _MOST_NOVELTY))
         found, owners, values = self._profiles.hits(words.keys[0])
         add(found, owners, cues[6, found] + cues[7, found] * values)
         found, owners, _ = self._profiles.hits(words.keys[2])
