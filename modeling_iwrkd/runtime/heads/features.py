@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,6 +17,7 @@ from .language import is_taught
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
+    from ..base.configuration_iwrkd import IWRKDConfig
     from ..layers.network import ParserNetwork
 
 _MOST_VALUES = 768
@@ -35,14 +36,9 @@ class FeatureHead(Head):
         counts = Counter(pair for cell in cells for pair in cell.split("|") if "=" in pair)
         return sorted(pair for pair, _ in counts.most_common(_MOST_VALUES))
 
-    @cached_property
-    def _ids(self) -> dict[str, int]:
-        return {pair: number for number, pair in enumerate(self.inventory)}
-
-    @cached_property
-    def _feature_of(self) -> np.ndarray:
-        """For each pair, the rank of its feature in the order that CoNLL-U asks for."""
-        return np.unique([pair.partition("=")[0].lower() for pair in self.inventory], return_inverse=True)[1]
+    def __init__(self, config: IWRKDConfig) -> None:
+        super().__init__(config)
+        self._ids, self._feature_of = _tables(tuple(self.inventory))
 
     def layers(self, sizes: Mapping[str, int]) -> dict[str, nn.Module]:
         from torch import nn
@@ -112,3 +108,10 @@ class FeatureHead(Head):
 
     def _ids_in(self, cell: str) -> list[int]:
         return [self._ids[pair] for pair in cell.split("|") if pair in self._ids]
+
+
+@lru_cache(maxsize=8)
+def _tables(pairs: tuple[str, ...]) -> tuple[dict[str, int], np.ndarray]:
+    """Each pair's id, and the rank of its feature in the order that CoNLL-U asks for."""
+    ranks = np.unique([pair.partition("=")[0].lower() for pair in pairs], return_inverse=True)[1]
+    return {pair: number for number, pair in enumerate(pairs)}, ranks
