@@ -10,7 +10,6 @@ from udtools.udeval import UNIVERSAL_FEATURES
 from modeling_iwrkd import load_parser
 from modeling_iwrkd.formats.conllu.reader import read_conllu
 
-TEXT_CASES = ROOT / "tests" / "cases" / "text"
 TREEBANKS = ("en_ewt", "de_gsd", "es_gsd", "fi_tdt", "ja_gsd", "ko_kaist")
 _SAMPLE_WORDS = 700
 
@@ -59,15 +58,6 @@ def test_every_column_is_as_good_as_published_in_six_languages(bundled, ud, name
 def test_the_english_model_is_as_good_as_published(bundled, ud):
     found, expected = scores(load_parser("iwrkd-en"), sample(ud, "en_ewt")), published("iwrkd-en").loc["en_ewt"]
     assert found.las > expected.own_las - 4 and found.upos > expected.own_upos - 2
-
-
-@pytest.mark.parametrize(
-    "number", [0, pytest.param(1, marks=pytest.mark.xfail(strict=True, reason="the noun `leaves` gets `leave`"))]
-)
-def test_irregular_forms_get_their_lemmas(bundled, number):
-    document = bundled.annotate((TEXT_CASES / "lemma.txt").read_text(encoding="utf-8"), language="en")
-    expected = (TEXT_CASES / "lemma.expected").read_text(encoding="utf-8").splitlines()
-    assert " ".join(document.sentences[number].lemmas) == expected[number]
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ def test_self_attention_knows_distances_but_no_directions(new_parser):
             "upos_ids": torch.ones(1, 14).long().numpy(),
         }
         back = [0, *(order.index(place) + 1 for place in range(14))]
-        return torch.from_numpy(model.score(batch).arcs[0][back][:, back])
+        return torch.from_numpy(model.score(batch).named["arc_scores"][0][back][:, back])
 
     natural = scores(list(range(14)))
     torch.testing.assert_close(scores(list(range(13, -1, -1))), natural, atol=1e-3, rtol=1e-3)
