@@ -34,8 +34,8 @@ def given(what: str, tree_words: int = 0, model: str = "iwrkd-multi") -> list[Ro
     return [row for row in rows if (row["given"], int(row["tree_words"])) == (what, tree_words)]
 
 
-def raw_groups(model: str = "iwrkd-multi") -> dict[str, list[Row]]:
-    rows, unseen = by_treebank(f"raw-text{SUFFIXES[model]}"), {row["language"] for row in given("nothing")}
+def raw_groups() -> dict[str, list[Row]]:
+    rows, unseen = by_treebank("raw-text"), {row["language"] for row in given("nothing")}
     return {
         "trained": [rows[name] for name in TWELVE],
         "encoder": [rows[name] for name in treebanks("iwrkd-multi", seen=False)],
@@ -117,11 +117,11 @@ def accuracy() -> str:
 
 def small() -> str:
     def scores(model: str) -> dict[str, float]:
-        raw, gold = raw_groups(model), [by_treebank(model)[name] for name in PAPER_TREEBANKS]
+        raw, gold = by_treebank(f"raw-text{SUFFIXES[model]}"), [by_treebank(model)[name] for name in PAPER_TREEBANKS]
         seen, others = ([row for row in gold if int(row["seen"]) == flag] for flag in (1, 0))
         return {
-            "raw text: English-EWT": float(raw["trained"][0]["las"]),
-            "raw text: the twelve trained languages": average(raw["trained"], "las"),
+            "raw text: English-EWT": float(raw["en_ewt"]["las"]),
+            "raw text: the twelve trained languages": average((raw[name] for name in TWELVE), "las"),
             f"gold words: the {len(seen)} trained languages among the paper's": average(seen, "own_las"),
             f"gold words: its {len(others)} others": average(others, "own_las"),
             "gold words: the ten unseen languages": average(given("nothing", 0, model), "las"),

@@ -75,7 +75,7 @@ if __name__ == "__main__":
     arguments.add_argument("--model", choices=SUFFIXES, default="iwrkd-multi")
     options = arguments.parse_args()
     results = f"raw-text{SUFFIXES[options.model]}.csv"
-    for treebank in options.treebanks or usual_treebanks():
+    for treebank in options.treebanks or (usual_treebanks() if options.model == "iwrkd-multi" else TWELVE):
         if treebank not in {row["treebank"] for row in read_results(results)}:
             with tempfile.TemporaryDirectory() as scratch:
                 add_result(results, measure(options.model, treebank, Path(scratch)))

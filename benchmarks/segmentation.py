@@ -90,7 +90,7 @@ def results(ud: Path, folder: Path) -> Iterator[dict[str, object]]:
                 (folder / "system.conllu").write_text(output, encoding="utf-8")
                 scored[output] = official_scores(folder / "gold.conllu", folder / "system.conllu")
             taken = Counter(sentence.language for sentence in found)
-            row = {
+            row: dict[str, object] = {
                 "group": group,
                 "treebank": path.name.partition("-")[0],
                 "segmenter": name,

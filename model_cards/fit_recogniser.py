@@ -38,7 +38,7 @@ def divided(paths: list[Path]) -> tuple[str, list[str]]:
 
 
 def main() -> None:
-    chance, languages, passages, own, shares = random.Random(0), {}, [], [], []
+    chance, languages, passages, own, shares = random.Random(0), dict[str, Habits](), [], [], []
     for code, paths in shipped_files(Path(os.environ["IWRKD_DATA"]) / "ud").items():
         text, held = divided(paths)
         vocabulary = Table.of_keys([words_of([text]).keys[0]])

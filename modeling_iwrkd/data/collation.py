@@ -13,12 +13,12 @@ from torch.nn.utils.rnn import pad_sequence
 from ..runtime.base.arrays import padded
 from ..runtime.base.errors import IWRKDError
 from ..runtime.base.labels import IGNORED, canonical_upos
+from ..runtime.glosses.gloss import analysed
 from ..runtime.heads.registry import heads_of
 from ..runtime.heads.tags import TagHead
 from ..runtime.inputs.glosses import gloss_line
 from ..runtime.inputs.registry import word_inputs
 from ..runtime.inputs.request import new_request
-from ..runtime.lexicons.glosses import analysed
 
 if TYPE_CHECKING:
     from ..runtime.model.modeling_parser import IWRKDForDependencyParsing

@@ -169,9 +169,18 @@ def _in_folder(folder: Path, name: str | None) -> Treebank | None:
         if len(names) > 1:
             advice = f"give one's own folder, or its name with IWRKD_DATA set, or in Python name={names[0]!r}"
             raise InputError(str(folder), None, f"holds {len(names)} treebanks; {advice}")
-        if files:
+        if files := _one_copy(files, folder) if names else files:
             parts = {split: [file for file in files if _split_of(file) == split] for split in SPLITS}
             return FileTreebank(name or str(folder), {split: paths for split, paths in parts.items() if paths})
     if name and (folder / "parquet" / name).is_dir():
         return parquet_treebank(str(folder), name)
     return None
+
+
+def _one_copy(files: list[Path], folder: Path) -> list[Path]:
+    """A treebank that lies in several folders is read from the one that is named as a UD release is, such as `ud/`."""
+    homes = sorted({file.parent.resolve(): file.parent for file in files}.values())
+    released = [home for home in homes if home.relative_to(folder).as_posix().startswith("ud")]
+    if len(chosen := released or homes) > 1:
+        raise InputError(str(folder), None, f"has the treebank in {chosen[0]} and in {chosen[1]}; give one's folder")
+    return [file for file in files if file.parent == chosen[0]]

@@ -26,9 +26,9 @@ from ..runtime.base.arrays import length_batches, padded
 from ..runtime.base.cache import cache_folder
 from ..runtime.base.errors import InputError
 from ..runtime.checkpoint.storage import fingerprint
+from ..runtime.glosses.gloss import analysed
 from ..runtime.inputs.glosses import gloss_line
 from ..runtime.inputs.subwords import Window
-from ..runtime.lexicons.glosses import analysed
 from ..runtime.parsing.batches import BATCH_SUBWORDS, subword_counts
 from .sampling import Row
 

@@ -36,6 +36,15 @@ def test_a_release_of_many_treebanks_asks_for_one(release):
         load_treebank(release)
 
 
+def test_a_treebank_in_two_folders_is_never_read_twice(release, monkeypatch):
+    monkeypatch.setenv("IWRKD_DATA", str(release.parent))
+    write_conllu(release.parent / "glossed" / "UD_A-One" / "aa_one-ud-train.conllu", toy_rows(2))
+    assert len(read_split("aa_one", wanted=["train"]).sentences) == 5
+    release.rename(release.with_name("copy"))
+    with pytest.raises(IWRKDError, match=r"has the treebank in .*copy.* and in .*glossed"):
+        read_split("aa_one", wanted=["train"])
+
+
 def test_a_changed_file_is_read_again(tmp_path):
     for size in (2, 3):
         assert load_treebank(write_conllu(tmp_path / "mine.conllu", toy_rows(size))).num_rows == {"train": size}

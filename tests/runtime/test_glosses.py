@@ -4,9 +4,9 @@ import pytest
 
 from modeling_iwrkd.formats.conllu.glosses import glosses_of, stems_of
 from modeling_iwrkd.formats.conllu.sentence import Sentence
+from modeling_iwrkd.runtime.glosses.features import features_of
+from modeling_iwrkd.runtime.glosses.gloss import analysed, analysis
 from modeling_iwrkd.runtime.inputs.glosses import gloss_line
-from modeling_iwrkd.runtime.lexicons.gloss_features import features_of
-from modeling_iwrkd.runtime.lexicons.glosses import analysed, analysis
 
 
 @pytest.mark.parametrize(

@@ -238,6 +238,13 @@ def test_checkpoints_of_format_2_give_their_stored_output(name, tmp_path, monkey
     assert [{key: getattr(tree, key) for key in stored[name][0]} for tree in trees] == stored[name]
 
 
+def test_a_checkpoint_of_format_3_gives_its_stored_output(tmp_path):
+    shutil.unpack_archive(STORED / "format-3.tar.xz", tmp_path)
+    stored = json.loads((tmp_path / "expected.json").read_text())
+    trees = load_parser(tmp_path / "adapted").parse(**stored["given"])
+    assert [{key: getattr(tree, key) for key in stored["trees"][0]} for tree in trees] == stored["trees"]
+
+
 def test_a_teacher_of_format_1_gives_its_stored_output():
     expected = json.loads((STORED / "format-1" / "expected.json").read_text())["teacher"]
     found = PosOrderTeacher.from_pretrained(STORED / "format-1" / "teacher").right_probabilities([expected["row"]])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ...runtime.lexicons.glosses import analysis
+from ...runtime.glosses.gloss import analysis
 from .sentence import Sentence
 
 _MORPHEME_BREAK = re.compile(r"[-=~]")

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..base.arrays import stacked
-from ..lexicons.glosses import CLASS, OTHER, PERSONS, Gloss
-from ..lexicons.leipzig import LABELS
+from ..glosses.gloss import CLASS, OTHER, PERSONS, Gloss
+from ..glosses.leipzig import LABELS
 from .companions import Companions
 from .request import Request
 from .word_input import WordInput

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..base.errors import IWRKDError, excerpt
 from ..base.labels import UPOS, canonical_upos
-from ..lexicons.glosses import Gloss, analysed, analysis
+from ..glosses.gloss import Gloss, analysed, analysis
 from ..lexicons.lexicon import Lexicon
 from ..trees.spanning import tree_fault
 from .subwords import MAX_WORDS

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..glosses.features import features_of
 from ..heads.head import EVERY_ROW, Rows, Scores
 from ..heads.language import is_known
 from ..inputs.request import Request
-from ..lexicons.gloss_features import features_of
 from ..segmentation.marks import lowered
 from ..trees.tree import Tree
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 import torch
 
-from ...runtime.lexicons.glosses import analysed
+from ...runtime.glosses.gloss import analysed
 from ...runtime.lexicons.lexicon import Entry, Lexicon, folded
 from ..sampling import Row
 

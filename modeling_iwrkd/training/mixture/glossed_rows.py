@@ -6,7 +6,7 @@ import random
 from collections.abc import Mapping, Sequence
 
 from ...runtime.base.labels import universal
-from ...runtime.lexicons.glosses import analysed
+from ...runtime.glosses.gloss import analysed
 from ..sampling import Row
 from .ciphers import enciphered, romanised
 from .made_glosses import Metalanguage, made_glosses

@@ -9,7 +9,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from ...runtime.base.labels import universal
-from ...runtime.lexicons.leipzig import LABELS
+from ...runtime.glosses.leipzig import LABELS
 from ..sampling import Row
 
 _OF_FEATURE = {

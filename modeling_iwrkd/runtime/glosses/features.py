@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from .glosses import PERSONS, Gloss, Morpheme
+from .gloss import PERSONS, Gloss, Morpheme
 from .leipzig import LABELS
 
 _VERBAL = ("Aspect", "Mood", "Tense", "VerbForm", "Voice")

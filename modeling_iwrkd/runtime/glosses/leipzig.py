@@ -133,7 +133,7 @@ class Label(NamedTuple):
 
 
 def _labels() -> dict[str, Label]:
-    found = {}
+    found: dict[str, Label] = {}
     for name, others, stand_in, features in map(str.split, _TABLE.strip().split("\n")):
         pairs = dict(pair.split("=") for pair in features.split("|") if pair != "-")
         found |= dict.fromkeys([name.lower(), *others.split(",")], Label(name, stand_in.strip("-") or None, pairs))

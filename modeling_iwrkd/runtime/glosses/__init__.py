@@ -1,0 +1,1 @@
+"""What an interlinear gloss and its labels say."""
