@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from math import log
 from typing import NamedTuple
 
@@ -120,12 +120,17 @@ class _Endings:
         self.lemmas = {lemma.lower() for lemma in attested.values()}
         cased = [lemma[0].isupper() for lemma in set(attested.values()) if lemma[0].lower() != lemma[0].upper()]
         self.capital_share = (sum(cased) + 1) / (len(cased) + 2)
-        self._changes: defaultdict[str, Counter[tuple[int, str]]] = defaultdict(Counter)
-        for form, lemma in attested.items():
+        self._attested = attested
+
+    @cached_property
+    def _changes(self) -> Mapping[str, Counter[tuple[int, str]]]:
+        changes: defaultdict[str, Counter[tuple[int, str]]] = defaultdict(Counter)
+        for form, lemma in self._attested.items():
             kept = _shared(form, lemma.lower())
             change = len(form) - kept, lemma.lower()[kept:]
             for size in range(min(len(form), _LONGEST_ENDING) + 1):  # a change that reaches past an ending is no guide
-                self._changes[form[len(form) - size :]][change if change[0] <= size else (0, "\t")] += 1
+                changes[form[len(form) - size :]][change if change[0] <= size else (0, "\t")] += 1
+        return changes
 
     def chances(self, form: str) -> dict[str, float]:
         """The likeliest lemmas of `form`, with Witten-Bell smoothing from each ending to the next shorter."""
