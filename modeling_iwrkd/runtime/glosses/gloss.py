@@ -42,6 +42,12 @@ class Gloss(NamedTuple):
     is_clitic: bool
 
     @property
+    def is_of_a_stem(self) -> bool:
+        """Whether the word is uninflected, unlike one that is glossed `go.PST` or `they will go`."""
+        is_inflected = len(self.words) > 2 or (self.words and set(self.labels) - {CLASS})
+        return len(self.morphemes) == 1 and not is_inflected
+
+    @property
     def is_derived(self) -> bool:
         """Whether a label says that the word has another part of speech than its stem."""
         return not _DERIVATIONS.isdisjoint(self.labels)

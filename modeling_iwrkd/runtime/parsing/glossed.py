@@ -70,6 +70,6 @@ def fill_from_glosses(request: Request, tree: Tree) -> None:
         if gloss and request.features[place] is None and tree.features[place] == "_":
             tree.features[place] = features_of(gloss, tag)
         if tree.lemmas[place] == "_":
-            is_own_stem = tag == "PUNCT" or (gloss and len(gloss.morphemes) == 1)
+            is_own_stem = tag == "PUNCT" or (gloss and gloss.is_of_a_stem)
             stem = (request.stems and request.stems[place]) or (form if is_own_stem else "_")
             tree.lemmas[place] = lowered(stem, request.language) if tag != "PROPN" and stem.istitle() else stem
