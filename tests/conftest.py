@@ -117,6 +117,15 @@ def parser(trained):
     return load_parser(trained)
 
 
+@pytest.fixture
+def beside_model(trained, parser, tmp_path, monkeypatch):
+    """A new working folder with the tiny parser as `model`, which commands need not load again."""
+    monkeypatch.chdir(tmp_path)
+    for module in ("inference.loading", "cli.suggest"):
+        monkeypatch.setattr(f"modeling_iwrkd.{module}.load_parser", lambda *_, **__: parser)
+    Path("model").symlink_to(trained)
+
+
 @pytest.fixture(scope="session")
 def encoder_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("encoder")

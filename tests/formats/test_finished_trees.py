@@ -15,11 +15,7 @@ ROWS = toy_rows(12, head_final=True, seed=5)
 
 
 @pytest.fixture
-def run(iwrkd, trained, parser, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for module in ("inference.loading", "cli.suggest"):
-        monkeypatch.setattr(f"modeling_iwrkd.{module}.load_parser", lambda *_, **__: parser)
-    Path("model").symlink_to(trained)
+def run(iwrkd, beside_model):
     Path("text.tok").write_text("".join(" ".join(row["words"]) + "\n" for row in ROWS))
     iwrkd("parse", "text.tok", "--model", "model", "--output", "draft.conllu")
     return lambda line: iwrkd(*line.split(), *["--model", "model"] * (not line.startswith(("evaluate", "train"))))

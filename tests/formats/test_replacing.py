@@ -23,11 +23,7 @@ COMMANDS = {
 
 
 @pytest.fixture
-def run(iwrkd, trained, parser, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for module in ("inference.loading", "cli.suggest"):
-        monkeypatch.setattr(f"modeling_iwrkd.{module}.load_parser", lambda *_, **__: parser)
-    Path("model").symlink_to(trained)
+def run(iwrkd, beside_model):
     Path("text.txt").write_text("The cat sees a dog.\n\nA bird hears the river.\n")
     write_conllu(Path("gold.conllu"), toy_rows(5, head_final=True))
     return lambda line: iwrkd(*line.split())

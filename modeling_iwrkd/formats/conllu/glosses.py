@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ...runtime.glosses.gloss import analysis
+from ...runtime.glosses.gloss import PERSONS, analysis
 from .sentence import Sentence
 
 _MORPHEME_BREAK = re.compile(r"[-=~]")
@@ -36,10 +36,7 @@ def _stem(segments: str, gloss: str) -> str | None:
     if analysed is None or len(analysed.morphemes) != len(morphemes):
         return None
     stems = [form for form, own in zip(morphemes, analysed.morphemes, strict=True) if own.words]
-    if (
-        not stems
-        and not segments.startswith(("-", "="))
-        and analysed.morphemes[0].labels[:1] in (("1",), ("2",), ("3",))
-    ):
+    first = next(iter(analysed.morphemes[0].labels), None)
+    if not stems and not segments.startswith(("-", "=")) and first in PERSONS:
         return morphemes[0] if "COP" not in analysed.labels else None  # a pronoun with its case
     return stems[0] if len(set(stems)) == 1 else None

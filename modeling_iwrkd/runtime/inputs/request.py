@@ -53,9 +53,7 @@ class Request:
     hints: np.ndarray | None = None
 
 
-def new_request(
-    config: IWRKDConfig, words: Sequence[str], given: Mapping[str, Any], lexicon: Lexicon, language: str | None = None
-) -> Request:
+def new_request(config: IWRKDConfig, words: Sequence[str], given: Mapping[str, Any], lexicon: Lexicon) -> Request:
     """From cells that are known to be sound. A model that reads no hints is given each form's one listed tag.
 
     The lexicon's glosses count only if `given` has the key `glosses`, though it may hold None.
@@ -63,8 +61,7 @@ def new_request(
     cells: dict[str, Any] = {name: list(given.get(name) or [None] * len(words)) for name in GIVEN_COLUMNS}
     stems, glosses = (list(given.get(name) or [None] * len(words)) for name in ("stems", "glosses"))
     if lexicon and "glosses" in given:
-        triples = zip(words, stems, glosses, strict=True)
-        glosses = [gloss or lexicon.gloss(word) or (stem and lexicon.gloss(stem)) for word, stem, gloss in triples]
+        glosses = lexicon.with_glosses(words, stems, glosses)
     read = analysed(words, glosses) if any(glosses) else [None] * len(words)
     listed = [_listed(lexicon, *word) for word in zip(words, stems, read, strict=True)]
     cells |= {"glosses": read if any(read) else None, "stems": stems}
@@ -72,7 +69,7 @@ def new_request(
         pairs = zip(cells["upos"], listed, strict=True)
         cells["upos"] = [tag or (next(iter(tags)) if len(tags) == 1 else None) for tag, tags in pairs]
     priors = lexicon.tag_priors(words) if lexicon and config.context_size else None
-    return Request(list(words), **cells, listed=listed, language=language, tag_priors=priors)
+    return Request(list(words), **cells, listed=listed, tag_priors=priors)
 
 
 def _listed(lexicon: Lexicon, word: str, stem: str | None, gloss: Gloss | None) -> dict[str, str | None]:

@@ -77,6 +77,13 @@ class Lexicon:
         """The first gloss that is listed for `form`."""
         return next((entry.gloss for entry in self.entries(form) if entry.gloss), None)
 
+    def with_glosses(
+        self, words: Sequence[str], stems: Sequence[str | None], glosses: Sequence[str | None]
+    ) -> list[str | None]:
+        """`glosses`, and for a word that has none the gloss that is listed for it or else for its stem."""
+        triples = zip(words, stems, glosses, strict=True)
+        return [gloss or self.gloss(word) or (stem and self.gloss(stem)) for word, stem, gloss in triples]
+
     def tag_priors(self, words: Sequence[str]) -> np.ndarray:
         """What the listed forms add to the tag scores of words that begin or end like them. Shape: [words, 17]."""
         priors = np.zeros((len(words), len(UPOS)), dtype=np.float32)

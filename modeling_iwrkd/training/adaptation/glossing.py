@@ -31,8 +31,7 @@ def usual_glosses(rows: Iterable[Row], known: Lexicon) -> Lexicon:
 def with_listed_glosses(row: Row, lexicon: Lexicon) -> Row:
     """The row with the lexicon's gloss for each word that has none, and without any if few words have one."""
     blank = [None] * len(row["words"])
-    words = zip(row["words"], row.get("stems") or blank, row.get("glosses") or blank, strict=True)
-    glosses = [gloss or lexicon.gloss(word) or (stem and lexicon.gloss(stem)) for word, stem, gloss in words]
+    glosses = lexicon.with_glosses(row["words"], row.get("stems") or blank, row.get("glosses") or blank)
     if sum(map(bool, analysed(row["words"], glosses))) < _LEAST_GLOSSED * len(glosses):
         return by_forms(row)
     return row | {"glosses": glosses}
