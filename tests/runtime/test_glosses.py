@@ -44,6 +44,10 @@ def test_labels_give_features(gloss, tag, features):
     assert features_of(analysis(gloss), tag) == features
 
 
+def test_a_gloss_that_starts_with_a_comma_keeps_its_word():
+    assert analysis(", and").words == analysis("; and").words == ["and"]
+
+
 def test_only_an_uninflected_word_is_its_own_lemma():
     glosses = ["dog", "3.tree", "1SG", "go.PST", "they will go", "dog-PL"]
     assert [analysis(gloss).is_of_a_stem for gloss in glosses] == [True] * 3 + [False] * 3

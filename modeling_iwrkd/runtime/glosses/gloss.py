@@ -16,7 +16,7 @@ PERSONS = ("1", "2", "3")
 
 _MORPHEME_BREAK = re.compile(r"[-‐‑–=꞊~]")
 _PART = re.compile(r"[^\s._:;,\\/|+<>()\[\]{}?*]+")
-_LATER_SENSE = re.compile(r"[;,] [\w ]+")
+_LATER_SENSE = re.compile(r"(?<=\S)[;,] [\w ]+")
 _PIECE = re.compile(r"\d+|[A-Z][a-z]+|[A-Z]+(?![a-z])|[a-z]+")
 _PERSON = re.compile(r"([123])(sg|sing|pl|plur|du|dual|nsg|ns|s|p|d)?(\w*)")
 _SHORT_NUMBERS = {"s": "SG", "p": "PL", "d": "DU", "ns": "NSG"}
