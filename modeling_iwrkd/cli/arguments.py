@@ -47,13 +47,15 @@ def command_line() -> argparse.ArgumentParser:
     parse.add_argument("--confidence", action="store_true", help="write each arc's probability to MISC")
     flags.add_text_options(parse)
     flags.add_lexicon(parse)
+    flags.add_subtypes(parse)
     parse.add_argument("--fill", action="store_true", help="in CoNLL-U input, fill LEMMA and FEATS where they are _")
 
     train = command("train", "train a parser on treebanks", _TREEBANK)
-    train.add_argument("--train", nargs="+", action="extend", required=True, metavar="T", help="source trees")
     train.add_argument(
-        "--dev", nargs="+", action="extend", required=True, metavar="T", help="source trees to choose by"
+        "--train", nargs="+", action="extend", required=True, metavar="T", help="source trees, or a MANIFEST.tsv"
     )
+    train.add_argument("--dev", nargs="+", action="extend", default=[], metavar="T", help="source trees to choose by "
+                       "(default: the last 4%% of each training file, and at most 40 sentences)")  # fmt: skip
     train.add_argument("--target", metavar="T", help="text of the target language; its trees are never read")
     train.add_argument("--recipe", metavar="R", help="such as direct or iwr-kd; docs/training.md has all (default: "
                        "guided with a target, else shuffled)")  # fmt: skip
@@ -80,6 +82,7 @@ def command_line() -> argparse.ArgumentParser:
     suggest.add_argument("text", metavar="TEXT", help="a file or folder, in any format that parse takes")
     flags.add_model(suggest)
     flags.add_lexicon(suggest)
+    flags.add_subtypes(suggest)
     suggest.add_argument("--done", metavar="T", help="the trees that are corrected already")
     amount = suggest.add_mutually_exclusive_group(required=True)
     amount.add_argument("--words", type=flags.positive, metavar="N", help="write parsed sentences with N words in all")
@@ -129,6 +132,7 @@ def command_line() -> argparse.ArgumentParser:
     edit.add_argument("--text", metavar="T", help="a text from which to take further sentences")
     flags.add_model(edit)
     flags.add_lexicon(edit)
+    flags.add_subtypes(edit)
     edit.add_argument("--port", type=flags.port, default=0, metavar="N", help="default: a free one")
     edit.add_argument("--no-browser", dest="browser", action="store_false", help="only print the page's address")
     flags.add_backend(edit)

@@ -41,7 +41,9 @@ def edit(options: Namespace) -> None:
         text = read_sentences(options.text, input_options(options), output=options.file) if options.text else []
         if options.text and not text:
             raise InputError(options.text, None, "has no sentences")
-        flags = ParseOptions(language=language_code(options.language), glosses=options.glosses)
+        flags = ParseOptions(
+            language=language_code(options.language), glosses=options.glosses, subtypes=options.subtypes
+        )
         adapting = {name: getattr(options, name) for name in _FOR_ADAPT} | {
             "target": None if options.text == "-" else options.text
         }

@@ -47,6 +47,11 @@ def add_lexicon(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-glosses", dest="glosses", action="store_false", help="do not let the model read glosses")
 
 
+def add_subtypes(parser: argparse.ArgumentParser) -> None:
+    summary = "guess universal relations only, such as nsubj for nsubj:pass"
+    parser.add_argument("--no-subtypes", dest="subtypes", action="store_false", help=summary)
+
+
 def add_output(parser: argparse.ArgumentParser, metavar: str, summary: str) -> None:
     parser.add_argument("--output", metavar=metavar, help=summary)
     parser.add_argument("--force", action="store_true", help="replace the output even if it holds someone's work")

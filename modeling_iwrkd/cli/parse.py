@@ -38,7 +38,7 @@ from ..runtime.lexicons.lexicon_table import read_lexicon
 from ..runtime.lexicons.tag_map import TagMap
 from .arguments import command_line, input_options
 
-_FLAGS = ("retag", "keep_heads", "confidence", "fill", "glosses")
+_FLAGS = ("retag", "keep_heads", "confidence", "fill", "glosses", "subtypes")
 _DECIDING = (*_FLAGS, "format", "language", "tier", "segmenter", "letters", "text_column", "language_column")
 
 Writer = Callable[[Iterable[Sentence], BinaryIO], None]

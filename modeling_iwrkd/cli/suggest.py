@@ -35,7 +35,9 @@ def suggest(options: Namespace) -> None:
         done = [persons_work(sentence) or without_guesses(sentence) for sentence in listed]
         lexicon = read_lexicon(options.lexicon, tag_map=options.tag_map) if options.lexicon else None
         language = language_code(options.language)
-        flags = ParseOptions(confidence=True, lexicon=lexicon, language=language, glosses=options.glosses)
+        flags = ParseOptions(
+            confidence=True, lexicon=lexicon, language=language, glosses=options.glosses, subtypes=options.subtypes
+        )
         parser = load_parser(options.model, backend=options.backend)
         if options.forms:
             rows = forms_to_tag(parser, text, done, flags, forms=options.forms)

@@ -13,7 +13,7 @@ from ..formats.conllu.sentence import FORM, MISC, TAG, Sentence
 from ..inference.chunks import ParseOptions, start_chunk
 from ..runtime.base.arrays import padded
 from ..runtime.base.errors import InputError, IWRKDError
-from ..runtime.base.labels import ROOT, UPOS
+from ..runtime.base.labels import ROOT, UPOS, universal
 from ..runtime.heads.head import EVERY_ROW, Rows
 from ..runtime.heads.language import is_known, languages_of
 from ..runtime.inputs.request import needs_tags
@@ -160,6 +160,7 @@ def _ranked(scores: np.ndarray, names: Sequence[str], chosen: Sequence[str]) -> 
     chances = (weights / weights.sum(axis=1, keepdims=True)).round(2)
     rankings = []
     for row, best, own in zip(chances, np.argsort(-weights, axis=1)[:, :_LIKELIEST].tolist(), chosen, strict=True):
-        first = (own, float(row[names.index(own)]) if own in names else 0.0)
+        scored = own if own in names else universal(own)
+        first = (own, float(row[names.index(scored)]) if scored in names else 0.0)
         rankings.append([first, *((names[number], float(row[number])) for number in best if names[number] != own)])
     return rankings

@@ -34,6 +34,7 @@ class ParseOptions:
     lexicon: Lexicon | None = None
     language: str | None = None
     glosses: bool = True
+    subtypes: bool = True
 
 
 class Parsed(NamedTuple):
@@ -96,6 +97,7 @@ def start_chunk(
         glosses=_from_misc(given, "Gloss=", glosses_of),
         stems=_from_misc(given, "MSeg=", stems_of),
         reads_glosses=options.glosses,
+        subtypes=options.subtypes,
         lexicon=options.lexicon,
         language=[sentence.language or options.language for sentence in given],
         batch_size=options.batch_size,

@@ -20,7 +20,15 @@ from ..runtime.trees.noun_chunks import noun_chunks
 from ..runtime.trees.tree import Tree
 from .loading import load_parser
 
-_DEFAULTS = {"model": None, "language": None, "lexicon": None, "letters": "", "backend": "auto", "device": None}
+_DEFAULTS = {
+    "model": None,
+    "language": None,
+    "lexicon": None,
+    "letters": "",
+    "backend": "auto",
+    "device": None,
+    "subtypes": True,
+}
 _FROM_TEXT = "iwrkd_tokens"
 """In `user_data`, the number of tokens that the pipeline's own tokenizer made."""
 
@@ -36,9 +44,13 @@ class Component:
         letters: str,
         backend: str,
         device: str | None,
+        subtypes: bool,
     ) -> None:
         self.parser = load_parser(model, backend=backend, device=device)
-        self.letters, self.options = letters, {"language": language_code(language), "lexicon": lexicon}
+        self.letters, self.options = (
+            letters,
+            {"language": language_code(language), "lexicon": lexicon, "subtypes": subtypes},
+        )
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
@@ -72,6 +84,7 @@ class Component:
                 features=[[str(token.morph) or None for token in tokens] for tokens in sentences],
                 lexicon=self.options["lexicon"],
                 language=languages,
+                subtypes=self.options["subtypes"],
             )
         )
         for doc, own in zip(docs, grouped, strict=True):
@@ -137,6 +150,7 @@ def make_component(
     letters: str,
     backend: str,
     device: str | None,
+    subtypes: bool,
 ) -> Component:
     """The language is the pipeline's own, unless that is `xx` or the config names another."""
     # A `Doc` does not know where its tokens came from, so those that the pipeline makes from text are marked.
@@ -144,4 +158,4 @@ def make_component(
     # For docs that are read back, as from other processes.
     nlp.vocab.get_noun_chunks = noun_chunks  # type: ignore[assignment]
     own = None if nlp.lang in ("xx", "mul") else nlp.lang
-    return Component(model, language or own, lexicon, letters, backend, device)
+    return Component(model, language or own, lexicon, letters, backend, device, subtypes)

@@ -10,11 +10,13 @@ from ..runtime.base.labels import default_heads
 from ..runtime.heads.features import FeatureHead
 from ..runtime.heads.language import OTHER
 from ..runtime.heads.lemmas import LemmaHead
+from ..runtime.heads.subtypes import SubtypeHead
 from ..runtime.inputs.companions import Companions
+from ..runtime.inputs.glosses import MARKS
 from ..runtime.lexicons.dictionary import ANY_LANGUAGE, Dictionary
 from ..runtime.lexicons.tree_counts import TreeCounts
 from .corpus import Corpus
-from .mixture.ciphers import enciphered, romanised
+from .mixture.ciphers import enciphered_copies
 from .mixture.simulated_hints import SimulatedHints
 from .sampling import Row
 from .segmenter.learning import trained_segmenter
@@ -43,6 +45,11 @@ def with_columns(settings: Settings, sources: Sequence[Corpus]) -> Settings:
         inventories["language"] = [OTHER, *_languages_with("words", sources)]
         heads.append("language")
         fields["count_weight"] = model.get("count_weight", 1.0)
+        if settings.shared_subtypes and (subtypes := _subtypes(sources, inventories["language"], settings)):
+            inventories |= subtypes
+            heads.append(SubtypeHead.name)
+    if model.get("gloss_size"):
+        inventories["glosses"] = list(MARKS)
     return replace(settings, model=model | fields | {"heads": heads, "inventories": inventories})
 
 
@@ -54,14 +61,14 @@ def training_corpora(sources: Sequence[Corpus], settings: Settings) -> list[Corp
             corpus = replace(corpus, transforms=[SimulatedHints(corpus.rows)])
         found.append(_in_language(corpus, corpus.record["language"]) if settings.knows_languages else corpus)
         plain = [row["words"] for row in corpus.rows]
-        ciphers = enciphered(plain, words=settings.cipher_words), romanised(plain, words=settings.romanised_words)
-        for copies in filter(None, ciphers):
+        for words_wanted, in_latin in ((settings.cipher_words, False), (settings.romanised_words, True)):
+            copies = enciphered_copies(plain, words=words_wanted, in_latin=in_latin)
             rows = [
                 corpus.rows[index]
                 | {"words": words, "plain_words": corpus.rows[index]["words"], "lemmas": None, "features": None}
                 for index, words in copies.items()
             ]
-            found.append(_in_language(replace(corpus, rows=rows), OTHER))
+            found += [_in_language(replace(corpus, rows=rows), OTHER)] * bool(rows)
     return found
 
 
@@ -79,6 +86,14 @@ def companions_from(sources: Sequence[Corpus], settings: Settings, *, seed: int)
     if settings.segmenter:
         companions.segmenter = trained_segmenter([(c.record["language"], c.sentences) for c in sources], seed=seed)
     return companions
+
+
+def _subtypes(sources: Sequence[Corpus], languages: Sequence[str], settings: Settings) -> dict[str, list[str]]:
+    relations: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for corpus in sources:
+        if corpus.record["language"] in languages:
+            relations[corpus.record["language"]].update(name for row in corpus.rows for name in row["relations"])
+    return SubtypeHead.inventories_for(relations, least_languages=settings.shared_subtypes)
 
 
 def _languages_with(column: str, sources: Sequence[Corpus]) -> list[str]:

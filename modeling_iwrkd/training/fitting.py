@@ -8,18 +8,23 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
+from transformers import TrainerState
 
 from .baselines.gold_order import GoldOrder
 from .corpus import Corpus
+from .mixture.pools import mixture_pools
 from .reordering.student import next_lesson, source_only_pools
 from .reordering.subtrees import with_words_moved
 from .sampling import Pool, Row
 from .settings import Settings
 from .trainer import Stage, process_state, run_stage, training_precision
 from .vector_cache import VectorCache
+
+_WATCHED_SENTENCES = 300
+"""Under a time budget, the dev score chooses nothing, so a sample is enough to follow the run."""
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +36,15 @@ def vector_cache(model: Any, settings: Settings) -> VectorCache | None:
         precision = torch.int8 if settings.int8_vectors else training_precision(settings)
         return VectorCache(model, precision=precision, state=process_state())
     return None
+
+
+class Fitted(NamedTuple):
+    """A trained parser, its last teacher if it has one, its dev sets, and the end of its first stage."""
+
+    model: Any
+    teacher: Any
+    devs: list[Corpus]
+    state: TrainerState
 
 
 class Fitting:
@@ -50,9 +64,9 @@ class Fitting:
         self.sources, self.dev, self.settings, self.seed = sources, dev, settings, seed
         self.scratch, self.work, self.cache = scratch, work, cache
 
-    def fit_source(self, model: Any) -> dict[int, float]:
-        """Trains `model` on the source alone, and gives its dev LAS by step."""
-        pools = source_only_pools(self.sources, self.settings)
+    def fit_source(self, model: Any) -> TrainerState:
+        """Trains `model` on the source alone."""
+        pools = (mixture_pools if self.settings.disguised_share else source_only_pools)(self.sources, self.settings)
         return self._run(model, self._whole_stage("source parser", pools, "source"), self.seed)
 
     def fit_student(self, model: Any, target: Sequence[Row] | None, fresh: Callable[[], Any]) -> tuple[Any, Any]:
@@ -92,12 +106,12 @@ class Fitting:
             steps=self._capped(settings.epochs * epoch),
             learning_rate=settings.learning_rate,
             folder=self.scratch / folder if self.work else None,
-            dev=self.dev,
+            dev=self.dev[:: math.ceil(len(self.dev) / _WATCHED_SENTENCES) or 1] if settings.minutes else self.dev,
             keeps_best=True,
             save_steps=max(epoch, settings.epochs * epoch // 100),
         )
 
-    def _run(self, model: Any, stage: Stage, seed: int) -> dict[int, float]:
+    def _run(self, model: Any, stage: Stage, seed: int) -> TrainerState:
         if self.settings.moves == "words":
             stage = replace(stage, pools=[part for pool in stage.pools for part in self._explicit(pool, seed)])
         return run_stage(model, stage, self.settings, seed=seed, scratch=self.scratch)

@@ -7,6 +7,7 @@ import logging
 from pathlib import Path
 from typing import Any
 
+from torch import nn
 from transformers import set_seed
 
 from ..inference.bundled import load_model, model_location
@@ -46,6 +47,9 @@ def new_parser(
         model._train_layers_only()
     if settings.start_from:
         _take_tensors(model, settings.start_from)
+    for module in () if settings.encoder_dropout else model.encoder.modules():
+        if isinstance(module, nn.Dropout):
+            module.p = 0.0
     if settings.hold_encoder:
         model.encoder.requires_grad_(False)
         model.low_rank.requires_grad_(False)
@@ -59,6 +63,8 @@ def with_ancestry(provenance: dict[str, Any], settings: Settings) -> dict[str, A
         provenance = provenance | {
             key: merged_records(provenance.get(key, []), before.get(key, [])) for key in DATA_KEYS
         }
+        if name == settings.start_from and "stages" in before:
+            provenance["stages"] = before["stages"] + provenance.get("stages", [])
         if name == settings.distil_from:
             provenance |= {key: before[key] for key in _INHERITED if key in before}
             provenance["distilled_from"] = before.get("name") or Path(name).name

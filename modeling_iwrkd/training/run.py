@@ -10,24 +10,29 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import torch
 from accelerate.utils import broadcast_object_list
 
 from ..formats.outputs import check_is_new, whole_file
 from ..runtime.base.errors import InputError, IWRKDError
+from ..runtime.base.labels import RELATIONS, universal
 from ..runtime.checkpoint.privacy import settings_without_paths
 from ..runtime.model.publishing import write_folder
 from .baselines.silver_tags import cross_tagged
 from .columns import companions_from, training_corpora, with_columns
-from .corpus import Corpus, Selection, check_has_arcs, read_target, read_target_trees, read_trees, relations_in
+from .corpus import Corpus, Selection, read_target, read_target_trees, relations_in
 from .distillation.student import Distillation
-from .fitting import Fitting, vector_cache
+from .fitting import Fitted, Fitting, vector_cache
 from .guards import held_folder
 from .initial import new_parser, with_ancestry
+from .loop.budget import stage_record
 from .prediction import calibrate, score_rows
 from .settings import Settings, settings_for
+from .sources import read_sources
 from .trainer import has_accelerator, process_state, training_precision
 from .vector_cache import VectorCache
 
@@ -39,7 +44,7 @@ logger = logging.getLogger(__name__)
 def train(
     *,
     train: Sequence[Selection],
-    dev: Sequence[Selection],
+    dev: Sequence[Selection] = (),
     output: str | os.PathLike[str],
     target: Selection | None = None,
     recipe: str | None = None,
@@ -60,18 +65,14 @@ def train(
     if target is not None and not reads_target:
         logger.warning("the recipe %s uses no target text, so --target is not read", recipe)
 
-    sources = [read_trees(selection, wanted=["train"], morphology=settings.morphology) for selection in train]
-    for corpus, selection in zip(sources, train, strict=True):
-        check_has_arcs(corpus, selection)
-    sources = sources if settings.subtypes else [corpus.without_subtypes() for corpus in sources]
-    devs = [read_trees(selection, wanted=["dev"]) for selection in dev]
+    sources, glossed, devs = read_sources(train, dev, settings)
     distillation = Distillation(settings, overrides or ()) if settings.distil_from else None
     can_tag = bool((distillation.settings if distillation else settings).model["tagger_size"])
     read = read_target_trees if settings.reordering == "gold" else partial(read_target, can_tag=can_tag)
     targets = [read(target)] if target is not None and reads_target else []
 
     folder, state = Path(output), process_state()
-    data = {"train": sources, "dev": devs, "target": targets}
+    data = {"train": sources, "dev": devs, "target": targets, "glossed": glossed}
     run = settings_without_paths(asdict(settings)) | {"seed": seed, "processes": state.num_processes}
     run |= {f"{role} data": [corpus.digest() for corpus in corpora] for role, corpora in data.items()}
     with ExitStack() as held:
@@ -80,11 +81,12 @@ def train(
             return list(json.loads((folder / "config.json").read_text(encoding="utf-8"))["provenance"]["results"])
 
         if distillation:
-            model, teacher = distillation.fitted(sources, devs, targets, seed=seed, work=folder / _WORK), None
+            fitted = distillation.fitted([*sources, *glossed], devs, targets, seed=seed, work=folder / _WORK)
         else:
             settings = with_columns(settings, sources)
-            drawn = training_corpora(sources, settings)
-            model, teacher, devs = fitted_parser(drawn, devs, targets, settings, seed=seed, work=folder / _WORK)
+            drawn = training_corpora([*sources, *glossed], settings)
+            fitted = fitted_parser(drawn, devs, targets, settings, seed=seed, work=folder / _WORK)
+        model, devs = fitted.model, _with_final_vectors(fitted, settings)
         if not state.is_main_process:
             return []
         if not distillation:
@@ -98,13 +100,15 @@ def train(
             "settings": {
                 key: value for key, value in asdict(settings).items() if key not in ("recipe", "profile", "model")
             },
-            "sources": [corpus.record for corpus in sources],
+            "sources": _one_record_a_file([corpus.record for corpus in (*sources, *glossed)]),
             "targets": [corpus.record for corpus in targets],
             "results": results,
             "measured": model.trained_fingerprint(),
         }
+        if settings.minutes:
+            provenance["stages"] = [stage_record(fitted.state, batch_size=settings.batch_size)]
         model.config.provenance = with_ancestry(provenance, settings) | ({"licence": licence} if licence else {})
-        write_folder(model, folder, teacher=teacher)
+        write_folder(model, folder, teacher=fitted.teacher)
         shutil.rmtree(folder / _WORK, ignore_errors=True)
     return results
 
@@ -117,9 +121,12 @@ def result_of(corpus: Corpus, scores: Mapping[str, float]) -> dict[str, Any]:
 
 def fitted_parser(
     sources: list[Corpus], devs: list[Corpus], targets: list[Corpus], settings: Settings, *, seed: int, work: Path
-) -> tuple[Any, Any, list[Corpus]]:
-    """The parser, its last teacher if it has one, and `devs` with their vectors."""
-    fresh = partial(new_parser, settings, relations_in(sources), seed)
+) -> Fitted:
+    """A new parser that has gone through all the stages of its recipe."""
+    relations = relations_in(sources)
+    if settings.knows_languages and settings.shared_subtypes:
+        relations = sorted(set(map(universal, relations)) & set(RELATIONS))
+    fresh = partial(new_parser, settings, relations, seed)
     model = fresh()
     cache = vector_cache(model, settings)
     sources, devs, targets = ([corpus.encoded(cache) for corpus in group] for group in (sources, devs, targets))
@@ -131,9 +138,25 @@ def fitted_parser(
 
     dev = [row for corpus in devs for row in corpus.rows]
     fitting = Fitting(sources, dev, settings, seed=seed, scratch=work, work=True, cache=cache)
-    fitting.fit_source(model)
+    state = fitting.fit_source(model)
     model, teacher = fitting.fit_student(model, targets[0].rows, fresh) if targets else (model, None)
-    return model, teacher, devs
+    return Fitted(model, teacher, devs, state)
+
+
+def _with_final_vectors(fitted: Fitted, settings: Settings) -> list[Corpus]:
+    """The dev sets, which are read twice more. With `int8_vectors`, every process encodes a part of them."""
+    if not settings.int8_vectors or has_accelerator():
+        return fitted.devs
+    cache = VectorCache(fitted.model, precision=torch.int8, state=process_state())
+    whole = Corpus([row for corpus in fitted.devs for row in corpus.rows], {"name": "the dev sets"})
+    rows = iter(whole.encoded(cache).rows)
+    return [replace(corpus, rows=list(islice(rows, len(corpus.rows)))) for corpus in fitted.devs]
+
+
+def _one_record_a_file(records: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A glossed copy needs no record of its own."""
+    files = [(record["name"], record["split"] or record["words_sha256"]) for record in records]
+    return [record for place, record in enumerate(records) if files[place] not in files[:place]]
 
 
 def _claim(folder: Path, run: dict[str, Any], held: ExitStack, *, resume: bool) -> bool:

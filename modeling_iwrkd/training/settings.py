@@ -32,7 +32,6 @@ _DERIVED |= {
     "adapted_columns",
     "companions",
     "keeps_guidelines",
-    "gloss_size",
     "spelling_rows",
 }
 _MODEL_TYPES = {
@@ -53,18 +52,29 @@ class Settings:
       means all.
     - `start_from`, `hold_encoder`: A parser to take every tensor from that fits; and whether to leave its trained
       encoder as it is, which lets its vectors be cached.
-    - `distil_from`: The large parser of the recipe `distilled`.
+    - `distil_from`, `taught_share`: The large parser of a recipe that distils, and the share of sentences in which the
+      student learns its vectors too.
     - `subtypes`: Whether to learn relations such as `nmod:poss`, or only `nmod`.
+    - `shared_subtypes`: With `knows_languages`, learn the subtypes that so many languages share, and give each only in
+      the languages that have it. With 0, every subtype is a relation of its own, in any language.
     - `morphology`, `segmenter`, `guidelines`: Whether `train` learns lemmas and features; learns to split text; and
       keeps UD's universal guidelines.
     - `context_size`, `cipher_words`, `knows_languages`: For unknown languages: the tagger's BiLSTM; how many words of
       each treebank get an enciphered copy; and a head that tells known languages from others, with each one's counts.
     - `romanised_words`: How many words of each treebank in another script get an enciphered copy in Latin letters.
-    - `int8_vectors`: Whether ONNX Runtime computes the cached vectors, which is about three times as fast on a CPU.
+    - `relative_share`, `cipher_share`, `made_gloss_share`, `real_gloss_share`: For an encoder that trains: the shares
+      of sentences that are drawn in a relative's spelling, enciphered, with made-up glosses, and with their own. Each
+      gets a new key. The last two need a `gloss_size`. With any of them, sentences of over 80 words are left out.
+    - `int8_vectors`: Whether ONNX Runtime multiplies by the encoder's frozen weights, for cached vectors and under
+      LoRA. On a CPU that is two to three times as fast.
+    - `encoder_dropout`: `false` turns off the encoder's own, which is slow on a CPU and which a short run can spare.
+    - `replays`: How many recent batches the network learns from again in each step, without the encoder.
+    - `minutes`: A time budget for each stage. The learning rate falls to 0 by its end, and the last weights are kept.
     - `epochs`, `max_steps`, `batch_size`, `save_steps`: `max_steps` caps each stage. `save_steps` is also the interval
       of dev scoring.
     - `learning_rate`, `encoder_learning_rate`, `spelling_learning_rate`, `schedule`: The third is for the embeddings of
       hashed forms and affixes. The schedule is `constant`, `linear` with a short warm-up, or `plateau`.
+    - `low_rank_factor`: LoRA's learning rate is so many times `learning_rate`.
     - `optimizer`, `beta1`, `beta2`, `weight_decay`, `max_gradient_norm`: `adam` has L2 decay, and `adamw` decoupled
       decay.
     - `mixed_precision`: `false` trains in float32.
@@ -98,15 +108,23 @@ class Settings:
     encoder_layers: int
     start_from: str
     distil_from: str
+    taught_share: float
     hold_encoder: bool
     subtypes: bool
+    shared_subtypes: int
     morphology: bool
     segmenter: bool
     guidelines: bool
     knows_languages: bool
     cipher_words: int
     romanised_words: int
+    relative_share: float
+    cipher_share: float
+    made_gloss_share: float
+    real_gloss_share: float
     int8_vectors: bool
+    encoder_dropout: bool
+    replays: int
 
     order_labels: str
     hard_labels: bool
@@ -119,12 +137,14 @@ class Settings:
     size_exponent: float
 
     epochs: int
+    minutes: float
     max_steps: int
     save_steps: int
     batch_size: int
     learning_rate: float
     encoder_learning_rate: float
     spelling_learning_rate: float
+    low_rank_factor: float
     schedule: str
     optimizer: str
     beta1: float
@@ -154,6 +174,10 @@ class Settings:
         return "teacher" in (self.order_labels, self.reordering)
 
     @property
+    def disguised_share(self) -> float:
+        return self.relative_share + self.cipher_share + self.made_gloss_share + self.real_gloss_share
+
+    @property
     def needs_target(self) -> bool:
         return self.has_teacher or self.reordering == "gold"
 
@@ -172,15 +196,16 @@ def settings_for(recipe: str, profile: str, overrides: Mapping[str, Any] | None 
     values |= {key: _checked(key, value) for key, value in (overrides or {}).items()}
     model = {key: values.pop(key) for key in list(values) if key in _MODEL_TYPES}
     settings = Settings(recipe=recipe, profile=profile, model=model, **values)
-    if bool(settings.distil_from) != (recipe == "distilled"):
+    if bool(settings.distil_from) != ("distil_from" in TABLE["recipes"][recipe]):
         raise IWRKDError("distil_from names the large parser of --recipe distilled, and neither goes without the other")
-    can_narrow = recipe == "distilled" and model["encoder_training"] == "full" and not model.get("trained_layers")
+    can_narrow = settings.distil_from and model["encoder_training"] == "full" and not model.get("trained_layers")
     if model.get("feedforward_size") and not can_narrow:
         if "feedforward_size" in (overrides or {}):
             raise IWRKDError(
                 "feedforward_size is for --recipe distilled, with all the encoder's layers trained in full"
             )
         model["feedforward_size"] = 0
+    _check_mixture(settings)
     if settings.order_labels != "none" and not model["order_size"]:
         raise IWRKDError("order_labels needs an order scorer; set order_size above 0")
     if settings.has_teacher and settings.reordering == "gold":
@@ -188,6 +213,21 @@ def settings_for(recipe: str, profile: str, overrides: Mapping[str, Any] | None 
             "the order comes from gold trees or from a teacher, not both; change reordering or order_labels"
         )
     return settings
+
+
+def _check_mixture(settings: Settings) -> None:
+    is_still = settings.model["encoder_training"] == "frozen" or settings.hold_encoder
+    if is_still and (settings.disguised_share or settings.replays):
+        cause = "replays and the shares of ciphers, relatives and glosses are for an encoder that trains"
+        raise IWRKDError(f"{cause}; set them to 0, and see cipher_words")
+    if settings.disguised_share >= 1:
+        raise IWRKDError("relative_share, cipher_share, made_gloss_share and real_gloss_share must add up to under 1")
+    if (settings.made_gloss_share or settings.real_gloss_share) and not settings.model.get("gloss_size"):
+        raise IWRKDError("made_gloss_share and real_gloss_share need a reader of glosses; set gloss_size, say to 256")
+    if settings.disguised_share and settings.needs_target:
+        raise IWRKDError(f"the recipe {settings.recipe} cannot draw ciphers, relatives or glosses; use multilingual")
+    if settings.minutes and settings.schedule != "linear":
+        raise IWRKDError("minutes lowers the learning rate to 0 by the end, so it needs schedule=linear")
 
 
 def _checked(key: str, given: Any) -> Any:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import logging
 import shutil
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +22,9 @@ from ..runtime.base.devices import is_out_of_memory
 from ..runtime.base.errors import InputError, IWRKDError
 from ..runtime.checkpoint.storage import checked_tensors
 from .guards import DivergenceGuard, check_resumable
-from .plateau import HALVING, StopOnPlateau, dev_scores, has_stalled
+from .loop.budget import TimeBudget, seconds_trained
+from .loop.plateau import HALVING, StopOnPlateau, has_stalled
+from .loop.replay import ReplayingTrainer
 from .sampling import BatchPlan, Pool, Row
 from .settings import Settings
 
@@ -74,14 +78,15 @@ class Stage:
     save_steps: int = 0
 
 
-def run_stage(model: Any, stage: Stage, settings: Settings, *, seed: int, scratch: Path) -> dict[int, float]:
-    """Trains `model` in place, and gives its dev LAS by step. A stage that has ended before only loads its result."""
+def run_stage(model: Any, stage: Stage, settings: Settings, *, seed: int, scratch: Path) -> TrainerState:
+    """Trains `model` in place. A stage that has ended before only loads its result."""
     processes = process_state().num_processes
     # The batch size is that of all processes together, so a run means the same on any number of them.
     own_batch = -(-settings.batch_size // processes)
     precision = training_precision(settings)
-    interval = min(settings.save_steps or stage.save_steps or stage.steps, stage.steps)
-    follows_dev = bool(stage.dev) and stage.keeps_best
+    usual_interval = stage.steps if settings.minutes else stage.save_steps or stage.steps
+    interval = min(settings.save_steps or usual_interval, stage.steps)
+    follows_dev = bool(stage.dev) and stage.keeps_best and not settings.minutes
     schedule = "linear" if settings.schedule == "plateau" and not follows_dev else settings.schedule
     stops_early = schedule == "plateau"
     arguments = TrainingArguments(
@@ -107,12 +112,24 @@ def run_stage(model: Any, stage: Stage, settings: Settings, *, seed: int, scratc
         seed=seed,
         remove_unused_columns=False,
         dataloader_pin_memory=has_accelerator(),
-        ddp_find_unused_parameters=False,
+        ddp_find_unused_parameters=bool(settings.disguised_share) or settings.taught_share < 1,
         disable_tqdm=True,
         report_to="none",
     )
     arguments._n_gpu = min(arguments.n_gpu, 1)  # several GPUs train as several processes, never as DataParallel
-    trainer = Trainer(
+    checkpoint = _last_checkpoint(stage.folder)
+    if checkpoint is not None:
+        check_resumable(checkpoint)
+    before = TrainerState.load_from_json(str(checkpoint / "trainer_state.json")) if checkpoint else TrainerState()
+    optimizer, scheduler = _optimizer(model.to(arguments.device), settings, stage.learning_rate), None
+    callbacks = [_Progress(stage.name), _WholeCheckpoints(), *[StopOnPlateau()] * stops_early]
+    has_ended = before.global_step >= stage.steps or (stops_early and has_stalled(before))
+    if settings.minutes:
+        spent, warmup = seconds_trained(before), int(arguments.warmup_steps)
+        callbacks.append(budget := TimeBudget(settings.minutes, steps=stage.steps, warmup_steps=warmup, spent=spent))
+        scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, budget.rate_factor)
+        has_ended |= spent >= budget.seconds
+    trainer = (partial(ReplayingTrainer, replays=settings.replays) if settings.replays else Trainer)(
         model=model,
         args=arguments,
         data_collator=ParserCollator(model),
@@ -121,26 +138,18 @@ def run_stage(model: Any, stage: Stage, settings: Settings, *, seed: int, scratc
         ),
         eval_dataset=sorted(stage.dev, key=lambda row: len(row["words"])) or None,
         compute_metrics=attachment_metrics(model),
-        optimizers=(_optimizer(model.to(arguments.device), settings, stage.learning_rate), None),
-        callbacks=[
-            _Progress(stage.name),
-            _WholeCheckpoints(),
-            DivergenceGuard(stage.name, stage.learning_rate, scaled=arguments.fp16),
-            *[StopOnPlateau()] * stops_early,
-        ],
+        optimizers=(optimizer, scheduler),
+        callbacks=[*callbacks, DivergenceGuard(stage.name, stage.learning_rate, scaled=arguments.fp16)],
     )
     trainer.remove_callback(PrinterCallback)
-    checkpoint = _last_checkpoint(stage.folder)
-    if checkpoint is not None:
-        check_resumable(checkpoint)
-    before = TrainerState.load_from_json(str(checkpoint / "trainer_state.json")) if checkpoint else TrainerState()
-    if checkpoint is not None and (before.global_step >= stage.steps or (stops_early and has_stalled(before))):
+    if checkpoint is not None and has_ended:
         trainer.state = before
     else:
         if checkpoint is not None:
             logger.info("%s: resuming after step %d", stage.name, _step(checkpoint))
         try:
-            trainer.train(resume_from_checkpoint=None if checkpoint is None else str(checkpoint))
+            with _products(model, settings):
+                trainer.train(resume_from_checkpoint=None if checkpoint is None else str(checkpoint))
         except RuntimeError as error:
             if is_out_of_memory(error):
                 raise IWRKDError(f"{stage.name}: out of memory; lower batch_size with --set") from error
@@ -151,24 +160,35 @@ def run_stage(model: Any, stage: Stage, settings: Settings, *, seed: int, scratc
     trainer.accelerator.wait_for_everyone()
     trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False)
     if stage.folder is not None:
-        kept = stage.folder / f"checkpoint-{trainer.state.best_global_step or stage.steps}"
+        kept = stage.folder / f"checkpoint-{trainer.state.best_global_step or trainer.state.global_step}"
         model.load_state_dict(checked_tensors(kept), strict=False)
     model.eval()
-    return dev_scores(trainer.state)
+    return trainer.state
+
+
+def _products(model: Any, settings: Settings) -> AbstractContextManager[None]:
+    trains_low_rank = any(weight.requires_grad for weight in model.low_rank.parameters())
+    if not (settings.int8_vectors and trains_low_rank) or has_accelerator():
+        return nullcontext()
+    from .loop.int8_products import int8_products
+
+    return int8_products(model)
 
 
 def _optimizer(model: Any, settings: Settings, learning_rate: float) -> torch.optim.Optimizer:
     """The encoder's own weights and the spelling tables have rates of their own, by the same factor in every stage."""
     factor = learning_rate / (settings.learning_rate or 1)
     rates = {"other": learning_rate, "encoder": settings.encoder_learning_rate * factor}
-    rates["spelling"] = settings.spelling_learning_rate * factor
+    rates |= {
+        "spelling": settings.spelling_learning_rate * factor,
+        "low_rank": settings.low_rank_factor * learning_rate,
+    }
     weights: dict[str, list[torch.nn.Parameter]] = {kind: [] for kind in rates}
     for name, weight in model.named_parameters():
         if weight.requires_grad:
-            kind = (
-                "encoder" if name.startswith("encoder.") else "spelling" if name.endswith("spelling.table") else "other"
-            )
-            weights[kind].append(weight)
+            kind = "spelling" if name.endswith("spelling.table") else name.partition(".")[0]
+            is_apart = kind in rates and (kind != "low_rank" or settings.low_rank_factor != 1)
+            weights[kind if is_apart else "other"].append(weight)
     make = {"adam": torch.optim.Adam, "adamw": torch.optim.AdamW}[settings.optimizer]
     betas = settings.beta1, settings.beta2
     return make(

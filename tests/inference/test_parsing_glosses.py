@@ -10,7 +10,8 @@ from toy import toy_rows
 
 from modeling_iwrkd import IWRKDError, ParserCollator, adapt, load_parser
 from modeling_iwrkd.runtime.inputs.glosses import MARKS, GlossInput
-from modeling_iwrkd.training.mixture.glossed_rows import made_rows
+from modeling_iwrkd.training.mixture.ciphers import Letters
+from modeling_iwrkd.training.mixture.disguises import Disguises
 from modeling_iwrkd.training.mixture.made_glosses import Metalanguage
 
 ROWS = toy_rows(40, seed=5)
@@ -117,12 +118,11 @@ def test_a_model_adapted_to_glossed_text_parses_text_without_glosses(glossing, t
 
 def test_made_glosses_keep_the_tree_and_train_the_reader(glossing):
     rows = [row | {"lemmas": row["words"], "features": [None] * len(row["words"])} for row in ROWS]
-    made = made_rows(rows, {Metalanguage(rows): 1}, sentences=40, rng=random.Random(0))
-    assert len(made) > 35 and any(
-        len(row["words"]) == len(row["glosses"]) and row["upos"][-1] != "PUNCT" for row in made
-    )
-    for row in made:
-        assert row["upos"][row["heads"].index(0)] == "VERB" and row["words"] != row["plain_words"]
+    disguises, rng = Disguises(Letters(GLOSSES), {Metalanguage(rows): 1}), random.Random(0)
+    made = [disguises.with_made_glosses(row, rng) for row in rows]
+    for row, own in zip(rows, made, strict=True):
+        assert own["heads"] == row["heads"] and own["words"] != row["words"] and "lemmas" not in own
+        assert len(own["glosses"]) == len(row["words"])
     model = load_parser(glossing).train()
     model.network.glosses.requires_grad_(True)
     model(**ParserCollator(model)(made)).loss.backward()

@@ -19,6 +19,7 @@ from modeling_iwrkd.cli.main import main
 from modeling_iwrkd.training import trainer
 from modeling_iwrkd.training.corpus import read_trees
 from modeling_iwrkd.training.fitting import Fitting
+from modeling_iwrkd.training.loop.plateau import dev_scores
 from modeling_iwrkd.training.settings import TABLE, settings_for
 from modeling_iwrkd.training.vector_cache import VectorCache
 
@@ -40,7 +41,11 @@ def test_a_smoke_run_learns_its_language(parser):
 @pytest.mark.parametrize("encoder_training", ["frozen", pytest.param("full", marks=pytest.mark.slow)])
 def test_every_recipe_trains(iwrkd, toy, trained, tmp_path, recipe, encoder_training):
     settings = ["--set", f"encoder_training={encoder_training}", "--set", "max_steps=4"]
-    if recipe == "distilled":
+    if recipe.startswith("multilingual") and encoder_training == "frozen":
+        done = iwrkd("train", *toy.arguments, "--recipe", recipe, *settings, "--output", tmp_path)
+        assert done.status and "are for an encoder that trains" in done.err
+        return
+    if "distil_from" in TABLE["recipes"][recipe]:
         settings += ["--set", f"distil_from={trained}", "--set", "encoder=tiny-random", "--set", "encoder_layers=0"]
     target = toy.target_gold if recipe == "subtree-ewr" else toy.target
     done = iwrkd("train", *toy.arguments, "--target", target, "--recipe", recipe, *settings, "--output", tmp_path)
@@ -129,12 +134,12 @@ def test_the_plateau_schedule_stops_when_dev_stalls_and_stays_stopped(toy, new_p
     settings = settings_for("direct", "smoke", {"schedule": "plateau", "epochs": 90, "save_steps": 10})
     fitting = Fitting([source], dev.rows, settings, seed=0, scratch=tmp_path, work=True, cache=None)
     first, again = new_parser(), new_parser()
-    curve = fitting.fit_source(first)
+    curve = dev_scores(fitting.fit_source(first))
     scores = list(curve.values())
     assert 4 < len(scores) < 100 and scores[0] < scores[-4] >= max(scores) - 0.1
     last = tmp_path / "source" / f"checkpoint-{max(curve)}"
     assert torch.load(last / "optimizer.pt")["param_groups"][0]["lr"] <= settings.learning_rate / 8
-    assert fitting.fit_source(again) == curve
+    assert dev_scores(fitting.fit_source(again)) == curve
     torch.testing.assert_close(first.state_dict(), again.state_dict())
 
 

@@ -17,7 +17,7 @@ from modeling_iwrkd.runtime.base.labels import UPOS
 from modeling_iwrkd.runtime.inputs.subwords import SubwordSplitter
 from modeling_iwrkd.runtime.lexicons.lexicon import Entry, Lexicon
 from modeling_iwrkd.runtime.parsing.guessing import GuessWatch
-from modeling_iwrkd.training.mixture.ciphers import enciphered, romanised
+from modeling_iwrkd.training.mixture.ciphers import enciphered_copies
 
 KEY = str.maketrans("abcdefghijklmnopqrstuvwxyz", "uzxwaqvjeklpnmitsrgdobchyf")
 
@@ -73,8 +73,8 @@ def test_a_list_tags_the_forms_that_end_like_its_own(rich, backend):
 
 
 def test_only_another_script_gets_romanised_copies():
-    assert not romanised([["Kedi", "köpeği", "gördü"]], words=10)
-    (copy,) = romanised([["Кошка", "видит", "пса", "."]], words=10).values()
+    assert not enciphered_copies([["Kedi", "köpeği", "gördü"]], words=10, in_latin=True)
+    (copy,) = enciphered_copies([["Кошка", "видит", "пса", "."]], words=10, in_latin=True).values()
     assert " ".join(copy).isascii() and copy[0].istitle() and copy[3] == "." and copy[1] != "vidit"
 
 
@@ -199,7 +199,7 @@ def test_a_script_that_the_encoder_lacks_is_read_in_latin_letters(parser):
 def test_a_cipher_keeps_the_shape_of_words_and_what_is_alike():
     rng = random.Random(0)
     sentences = [[rng.choice(["Tana", "tana", "mirok", "7", "."]) for _ in range(9)] for _ in range(5)]
-    copies = enciphered(sentences, words=45)
+    copies = enciphered_copies(sentences, words=45, in_latin=False)
     pairs = {pair for index, words in copies.items() for pair in zip(sentences[index], words, strict=True)}
     key = dict(pairs)
     assert len(pairs) == len(key) == 5 and (key["7"], key["."]) == ("7", ".")

@@ -18,6 +18,7 @@ from ...runtime.model.modeling_parser import IWRKDForDependencyParsing
 from ...training.corpus import Corpus, read_target, read_target_trees, read_trees, relations_in
 from ...training.fitting import Fitting
 from ...training.initial import new_parser
+from ...training.loop.plateau import dev_scores
 from ...training.sampling import Row
 from ...training.settings import Settings
 from ...training.trainer import training_precision
@@ -77,7 +78,8 @@ class Resources:
         with lock(path):
             if not path.exists():
                 model, scratch = self.new_parser(settings, seed), path.with_suffix("")
-                curve = self.fitting(self.source(settings), settings, seed=seed, scratch=scratch).fit_source(model)
+                fitting = self.fitting(self.source(settings), settings, seed=seed, scratch=scratch)
+                curve = dev_scores(fitting.fit_source(model))
                 trained = {name: w.detach().cpu().clone() for name, w in model.named_parameters() if w.requires_grad}
                 with whole_file(path) as file:
                     file.write(save(trained, {"dev_las": json.dumps(curve)}))

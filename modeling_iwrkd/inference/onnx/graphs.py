@@ -54,6 +54,12 @@ def write_encoder(model: Any, path: Path) -> None:
     onnx.save(graph, path, save_as_external_data=True, location=f"{path.name}_data", size_threshold=1 << 16)
 
 
+def linear_graph(linear: nn.Linear, span: InputRange) -> bytes:
+    """From `rows` [rows, inputs] to [rows, outputs], in int8."""
+    inputs = {"rows": (torch.ones(2, linear.in_features), "rows")}
+    return bytes(_traced(Int8Linear(linear, RowQuantiser(span)), inputs, {"outputs": ("rows",)}).SerializeToString())
+
+
 def write_scorers(model: Any, folder: Path) -> None:
     """The float32 graphs above the encoder. A model that reads glosses has a second one for its heads' scores."""
     if model.config.gloss_size:
@@ -87,7 +93,7 @@ def _int8_encoder(model: Any) -> PreTrainedModel:
         linear._forward_hooks.clear()
         linear.weight = nn.Parameter((linear.weight + update.up @ update.down.weight).detach(), requires_grad=False)
 
-    quantisers = _quantisers(encoder, probe_ids(model, windows=8, subwords=32))
+    quantisers = row_quantisers(encoder, probe_ids(model, windows=8, subwords=32))
     for name, module in list(encoder.named_modules()):
         if module in quantisers:
             encoder.set_submodule(name, Int8Linear(module, quantisers[module]))
@@ -98,12 +104,12 @@ def _int8_encoder(model: Any) -> PreTrainedModel:
     return encoder
 
 
-def _quantisers(encoder: nn.Module, ids: Tensor) -> dict[nn.Module, RowQuantiser]:
+def row_quantisers(encoder: nn.Module, ids: Tensor) -> dict[nn.Linear, RowQuantiser]:
     """One for each wide linear map, fitted to what it reads from `ids`. Maps that read the same share theirs."""
-    found: dict[nn.Module, RowQuantiser] = {}
+    found: dict[nn.Linear, RowQuantiser] = {}
     last: list[Any] = [None, None]
 
-    def fit(module: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+    def fit(module: nn.Linear, inputs: tuple[Tensor, ...]) -> None:
         if last[0] is not inputs[0]:
             last[:] = inputs[0], RowQuantiser(InputRange.of(inputs[0].flatten(0, -2)))
         found.setdefault(module, last[1])

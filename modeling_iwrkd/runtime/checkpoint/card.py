@@ -15,7 +15,10 @@ from .card_metadata import METRICS, Provenance, front_matter, hub_encoder, learn
 from .privacy import shareable
 
 _STAMP = re.compile(r"<!-- generated card (\w+) -->\n\Z")
-_COLUMNS = {"tags": "UPOS tags", "arcs": "heads and relations", "features": "features", "lemmas": "lemmas"}
+_COLUMNS = {
+    "tags": "UPOS tags", "arcs": "heads and relations", "subtypes": "their subtypes", "features": "features",
+    "lemmas": "lemmas",
+}  # fmt: skip
 _USES = {
     "sources": "trees",
     "targets": "words and tags only",
@@ -102,6 +105,11 @@ def _summary(config: IWRKDConfig) -> Iterator[str]:
     yield f"A Universal Dependencies parser{language}, made with iwrkd on {encoder} ({layers} layers, {state})."
     if "recipe" in facts:
         yield f"Its recipe is {text(facts['recipe'])}, with the profile {text(facts['profile'])}."
+    for number, stage in enumerate(facts.get("stages", [])):
+        yield (
+            f"It {'then ' * bool(number)}trained for {stage['minutes']} minutes on {text(stage['machine'])}, "
+            f"and drew {stage['sentences']:,} sentences."
+        )
     if facts.get("distilled_from"):
         yield f"It was distilled from {text(facts['distilled_from'])}."
     if facts.get("adapted_from"):

@@ -39,7 +39,7 @@ class LanguageHead(Head):
         return {"language_labels": padded(rows, fill=IGNORED)}
 
     def scores(self, network: ParserNetwork, found: Mapping[str, Tensor]) -> dict[str, Tensor]:
-        return {"language_scores": network.get_submodule("language_output")(found["vectors"])}
+        return {"language_scores": network.get_submodule("language_output")(found["vectors"].detach())}
 
 
 def languages_of(

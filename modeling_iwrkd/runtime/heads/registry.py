@@ -11,12 +11,13 @@ from .head import KINDS, Head
 from .language import LanguageHead
 from .lemmas import LemmaHead
 from .order import OrderHead
+from .subtypes import SubtypeHead
 from .tags import TagHead
 
 if TYPE_CHECKING:
     from ..base.configuration_iwrkd import IWRKDConfig
 
-OWN_HEADS = [kind.name for kind in (LanguageHead, TagHead, ArcHead, OrderHead, FeatureHead, LemmaHead)]
+OWN_HEADS = [kind.name for kind in (LanguageHead, TagHead, ArcHead, SubtypeHead, OrderHead, FeatureHead, LemmaHead)]
 """In the order of decoding."""
 
 

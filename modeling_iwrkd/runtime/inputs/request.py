@@ -30,6 +30,7 @@ class Request:
 
     Attributes:
         listed: For each word, the tags that the lexicon has for it, each with its lemma if that is listed too.
+        subtypes: Whether a guessed relation may have a subtype.
         tag_priors: [words, 17], what the lexicon's similar forms add to the tagger's scores.
         glosses: Each word's own, or else the lexicon's. None if no word has one.
         stems: Each word's stem, where its morphemes are known.
@@ -45,6 +46,7 @@ class Request:
     features: list[str | None]
     listed: list[dict[str, str | None]]
     language: str | None = None
+    subtypes: bool = True
     tag_priors: np.ndarray | None = None
     glosses: list[Gloss | None] | None = None
     stems: list[str | None] | None = None

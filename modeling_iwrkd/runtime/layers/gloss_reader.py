@@ -22,8 +22,8 @@ class GlossReader(nn.Module):
 
     def forward(self, vectors: Tensor, marks: Tensor, word_mask: Tensor) -> Tensor:
         """Shape: that of `vectors`, [batch, words, size]. A sentence without marks stays exactly as it is."""
-        words = functional.leaky_relu(self.stems(vectors) + 8 * self.marks(marks.to(vectors.dtype)), 0.1)
-        words = dropped(words, _DROPOUT * self.training, shared=1)
-        states = torch.cat([words, self.lstm(words, word_mask.sum(dim=1)).to(words.dtype)], dim=-1)
-        is_glossed = marks.sum(dim=(1, 2), keepdim=True) > 0
-        return vectors + functional.linear(states, self.output) * is_glossed.to(vectors.dtype)
+        glossed = marks.sum(dim=(1, 2)).nonzero()[:, 0]
+        words = self.stems(vectors[glossed]) + 8 * self.marks(marks[glossed].to(vectors.dtype))
+        words = dropped(functional.leaky_relu(words, 0.1), _DROPOUT * self.training, shared=1)
+        states = torch.cat([words, self.lstm(words, word_mask[glossed].sum(dim=1)).to(words.dtype)], dim=-1)
+        return vectors.index_put((glossed,), vectors[glossed] + functional.linear(states, self.output))

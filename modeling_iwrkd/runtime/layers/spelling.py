@@ -13,6 +13,8 @@ from ..base.configuration_iwrkd import IWRKDConfig
 _WIDTH = 48
 _DROPOUT = 0.25
 _ROWS_A_UNIT = 128
+_ENCODER_SHARE = 0.5
+"""Of the gradient of lemmas and features, so much reaches an encoder that trains."""
 
 
 class Spelling(nn.Module):
@@ -42,9 +44,12 @@ class Morphology(nn.Module):
         self.dropout = config.dropout / 2
 
     def forward(self, found: Mapping[str, Tensor]) -> Tensor:
-        """Shape: [batch, words, morphology_size]. The parser's own layers learn nothing from it."""
+        """Shape: [batch, words, morphology_size]. The parser's own layers learn nothing from it; an encoder does."""
         parts = [found["vectors"], found["states"][:, 1:], *([found["tags"]] if "tags" in found else [])]
-        hidden = self.hidden(torch.cat([part.detach().to(parts[0].dtype) for part in parts], dim=-1))
+        parts = [part.detach().to(parts[0].dtype) for part in parts]
+        if (encoded := found["word_vectors"]).requires_grad:
+            parts[0] = parts[0] + _ENCODER_SHARE * (encoded - encoded.detach())
+        hidden = self.hidden(torch.cat(parts, dim=-1))
         if "spelling_ids" in found:
             hidden = hidden + self.spelling(found["spelling_ids"])
         return functional.dropout(functional.leaky_relu(hidden, 0.1), self.dropout, self.training)

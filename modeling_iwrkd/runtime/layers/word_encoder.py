@@ -15,14 +15,18 @@ from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, PreTrainedConfig, PreTrainedModel
 from transformers.utils import cached_file, logging
 
-from ..base.arrays import length_batches
+from ..base.arrays import length_batches, padded
 from ..base.configuration_iwrkd import IWRKDConfig
 from ..base.errors import CheckpointError, IWRKDError
 from .blocks import LowRankUpdate
 
 _PASS_SUBWORDS = 4096
-_TRAINING_PADDING = 64  # on a CPU, more padding than this costs more than a further pass
+_PACKED_SUBWORDS = 96
+_PACKABLE = ("bert", "camembert", "roberta", "xlm-roberta")
 _FILES_FOR_TRAINING = ("config.json", "tokenizer_config.json", "tokenizer.json")
+
+_Pass = tuple[Tensor, Tensor, dict[str, Tensor]]
+"""Subword ids [rows, subwords], the word that each counts towards, and the encoder's other inputs."""
 
 
 class HubOptions(TypedDict, total=False):
@@ -169,13 +173,15 @@ def low_rank_updates(encoder: PreTrainedModel, config: IWRKDConfig) -> nn.Module
 
 
 def subword_vectors(
-    encoder: PreTrainedModel, input_ids: Tensor, attention_mask: Tensor | None, *, pooled_layers: int
+    encoder: PreTrainedModel, input_ids: Tensor, attention_mask: Tensor | None, *, pooled_layers: int, **inputs: Tensor
 ) -> Tensor:
     """The mean of the top layers, or with none the normalised input embeddings. Shape: [windows, subwords, size]."""
     if not pooled_layers:
         embeddings = cast(nn.Embedding, encoder.get_input_embeddings())
         return nn.functional.layer_norm(embeddings(input_ids), embeddings.weight.shape[1:])
-    output = encoder(input_ids=input_ids, attention_mask=attention_mask, output_hidden_states=pooled_layers > 1)
+    output = encoder(
+        input_ids=input_ids, attention_mask=attention_mask, output_hidden_states=pooled_layers > 1, **inputs
+    )
     if pooled_layers == 1:
         return output.last_hidden_state
     return reduce(torch.add, output.hidden_states[-pooled_layers:]) / pooled_layers
@@ -190,21 +196,49 @@ def pooled_words(
     words: int,
     pooled_layers: int,
 ) -> Tensor:
-    """The mean of the subwords that count towards each word, from [batch, windows, subwords] to [batch, words, size].
-
-    Windows pass through the encoder in groups of similar length, so that a long sentence pads no short one.
-    """
+    """The mean of each word's subwords, from [batch, windows, subwords] to [batch, words, size]."""
     batch = len(input_ids)
     slots = (word_ids + (words + 1) * torch.arange(batch, device=word_ids.device)[:, None, None]).flatten(0, 1)
     input_ids, attention_mask = input_ids.flatten(0, 1), attention_mask.flatten(0, 1)
     lengths = attention_mask.sum(dim=1).tolist()
-    filled = [row for row, length in enumerate(lengths) if length]
     sums = torch.zeros(batch * (words + 1), encoder.config.hidden_size, device=input_ids.device)
-    budget = _PASS_SUBWORDS * (1 if input_ids.is_cpu else 4)
-    padding = _TRAINING_PADDING if input_ids.is_cpu and encoder.training else budget
-    for places in length_batches([lengths[row] for row in filled], budget=budget, padding=padding):
-        part = [filled[place] for place in places], slice(lengths[filled[places[-1]]])
-        vectors = subword_vectors(encoder, input_ids[part], attention_mask[part], pooled_layers=pooled_layers)
-        sums = sums.index_add(0, slots[part].flatten(), vectors.flatten(0, 1).float())
+    packs = encoder.training and input_ids.is_cpu and encoder.config.model_type in _PACKABLE
+    passes = _packed_passes if packs else _padded_passes
+    for ids, own_slots, inputs in passes(encoder, input_ids, slots, lengths):
+        vectors = subword_vectors(encoder, ids, pooled_layers=pooled_layers, **inputs)
+        sums = sums.index_add(0, own_slots.flatten(), vectors.flatten(0, 1).float())
     counts = torch.bincount(slots.flatten(), minlength=len(sums)).clamp(min=1)
     return (sums / counts[:, None]).view(batch, words + 1, -1)[:, 1:]
+
+
+def _padded_passes(encoder: PreTrainedModel, input_ids: Tensor, slots: Tensor, lengths: list[int]) -> Iterator[_Pass]:
+    """Groups of windows of similar length, so that a long sentence pads no short one."""
+    filled, budget = [row for row, length in enumerate(lengths) if length], _PASS_SUBWORDS * (1 if slots.is_cpu else 4)
+    for places in length_batches([lengths[row] for row in filled], budget=budget):
+        rows = [filled[place] for place in places]
+        sizes = torch.tensor([lengths[row] for row in rows], device=slots.device)
+        mask = torch.arange(lengths[rows[-1]], device=slots.device) < sizes[:, None]
+        part = rows, slice(lengths[rows[-1]])
+        yield input_ids[part], slots[part], {"attention_mask": mask.long()}
+
+
+def _packed_passes(encoder: PreTrainedModel, input_ids: Tensor, slots: Tensor, lengths: list[int]) -> Iterator[_Pass]:
+    """One pass, with several windows in a row that cannot see each other. A CPU pays for padding in full."""
+    rows: list[list[int]] = [[] for _ in range(max(1, sum(lengths) // max(*lengths, _PACKED_SUBWORDS)))]
+    for window in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
+        start = window * input_ids.shape[1]
+        min(rows, key=len).extend(range(start, start + lengths[window]))
+    places = torch.from_numpy(padded(rows, fill=-1))
+    windows, is_filled = places.div(input_ids.shape[1], rounding_mode="floor"), places >= 0
+    hidden = windows[:, None, :, None] != windows[:, None, None, :]
+    inputs = {
+        "attention_mask": hidden.to(encoder.dtype) * torch.finfo(encoder.dtype).min,
+        "position_ids": places % input_ids.shape[1] * is_filled + first_position(encoder),
+        "token_type_ids": torch.zeros_like(places),
+    }
+    yield input_ids.flatten()[places], slots.flatten()[places] * is_filled, inputs
+
+
+def first_position(encoder: PreTrainedModel) -> int:
+    """RoBERTa's positions start after its padding id."""
+    return int(getattr(getattr(encoder, "embeddings", None), "padding_idx", -1)) + 1

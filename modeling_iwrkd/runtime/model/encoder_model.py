@@ -25,6 +25,7 @@ from ..layers.positions import set_positions, zero_positions
 from ..layers.word_encoder import (
     config_of_encoder,
     fetching_encoder,
+    first_position,
     holder_of,
     low_rank_updates,
     new_encoder,
@@ -101,9 +102,7 @@ class EncoderModel(CheckedModel):
         if not 0 <= config.pooled_layers <= encoder.config.num_hidden_layers + 1:
             raise IWRKDError(f"pooled_layers must be between 0 and {encoder.config.num_hidden_layers + 1}")
         config.encoder_config = {key: value for key, value in encoder.config.to_dict().items() if key[0] != "_"}
-        # RoBERTa's positions start after its padding id.
-        first_position = getattr(getattr(encoder, "embeddings", None), "padding_idx", -1) + 1
-        config.window = min(config.window, encoder.config.max_position_embeddings - first_position)
+        config.window = min(config.window, encoder.config.max_position_embeddings - first_position(encoder))
         model = cls(config, encoder=encoder)
         model._tokenizer = tokenizer
         return model.train()

@@ -16,7 +16,7 @@ from ..segmentation.protocol import Token, language_of
 from ..trees.document import Document
 
 _INPUTS_AT_ONCE = 512
-_OPTIONS = ("language", "is_split_into_words", "upos", "lexicon", "letters", "segmenter")
+_OPTIONS = ("language", "is_split_into_words", "upos", "lexicon", "letters", "segmenter", "subtypes")
 _INPUTS = "a text, or a list or a dataset's column in which each entry is a text or a list of words"
 
 
@@ -36,7 +36,7 @@ class DependencyParsingPipeline(Pipeline):
     Options:
         is_split_into_words: Whether a flat list of strings is one sentence's words. Else each is a text.
         upos: Tags to keep, in the shape of the input, which must be words.
-        language, lexicon, letters, segmenter: As for `annotate`.
+        language, lexicon, letters, segmenter, subtypes: As for `annotate`.
     """
 
     # The model brings its own tokenizer.
@@ -70,8 +70,8 @@ class DependencyParsingPipeline(Pipeline):
 
     def _run(self, pairs: Iterator[tuple[Any, Any]], batch_size: int | None, options: dict[str, Any]) -> Iterator[Any]:
         # The model batches sentences by length across inputs, which the base class's loop cannot do.
-        splitting = {key: value for key, value in options.items() if key != "lexicon"}
-        parsing = {key: options.get(key) for key in ("language", "lexicon")}
+        splitting = {key: value for key, value in options.items() if key not in ("lexicon", "subtypes")}
+        parsing = {key: options[key] for key in ("language", "lexicon", "subtypes") if key in options}
         while inputs := [
             self.preprocess(item, upos=tags, **splitting) for item, tags in islice(pairs, _INPUTS_AT_ONCE)
         ]:

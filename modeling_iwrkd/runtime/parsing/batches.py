@@ -12,8 +12,10 @@ import numpy as np
 
 from ..base.arrays import length_batches, stacked
 from ..base.errors import IWRKDError
+from ..base.labels import universal
 from ..base.languages import language_code
 from ..guidelines.keeping import conforming_morphology
+from ..guidelines.rules import OUTER_SUBJECTS
 from ..heads.head import ScoredBatch, Scores
 from ..heads.language import is_known, languages_of
 from ..heads.registry import heads_of
@@ -69,6 +71,7 @@ def start_parsing(
     glosses: Tags = None,
     stems: Tags = None,
     reads_glosses: bool = True,
+    subtypes: bool = True,
     lexicon: LexiconSource = None,
     language: str | list[str | None] | None = None,
     batch_size: int | None = None,
@@ -89,7 +92,7 @@ def start_parsing(
     requests = checked_requests(backend.config, sentences, given, listed)
     languages = language if isinstance(language, list) else [language] * len(requests)
     for request, name in zip(requests, languages, strict=True):
-        request.language = name if name == UNKNOWN else language_code(name)
+        request.language, request.subtypes = name if name == UNKNOWN else language_code(name), subtypes
     return start_requests(backend, requests, batch_size=batch_size, mapper=mapper)
 
 
@@ -169,6 +172,9 @@ def decoded(
         if head.is_decoded and (only is None or head.name in only):
             head.decode(batch)
     for request, tree in zip(requests, trees, strict=True):
+        if not request.subtypes:  # without its `:outer`, a second subject would break the guidelines
+            pairs = zip(request.relations, tree.relations, strict=True)
+            tree.relations = [name if given or name in OUTER_SUBJECTS else universal(name) for given, name in pairs]
         fill_from_glosses(request, tree)
         if backend.config.keeps_guidelines and (tree.lemmas is not None or tree.features is not None):
             _conform_morphology(request, tree, request.language if is_known(backend.config, request.language) else None)

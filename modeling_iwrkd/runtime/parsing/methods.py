@@ -36,6 +36,7 @@ class ParserMethods(Picklable):
         lexicon: LexiconSource = None,
         language: str | list[str | None] | None = None,
         glosses: Tags = None,
+        subtypes: bool = True,
     ) -> list[Tree]:
         """One tree with one root for each sentence, which is a list of words.
 
@@ -48,24 +49,25 @@ class ParserMethods(Picklable):
             language: A code or an English name, or one for each sentence. Without it, the sentences are judged
                 together, as one document.
             glosses: A gloss for each word, such as `go-3SG.PST`, or None. They are read in an unknown language.
+            subtypes: With False, a guessed relation is universal, such as `nsubj` for `nsubj:pass`.
         """
         with self._mapper() as mapper:
             trees = start_parsing(
                 cast(Backend, self), sentences, upos=upos, heads=heads, relations=relations, lemmas=lemmas,
                 features=features, lexicon=lexicon, language=language, batch_size=batch_size, mapper=mapper,
-                glosses=glosses,
+                glosses=glosses, subtypes=subtypes,
             )()  # fmt: skip
         vars(self).setdefault("_watch", GuessWatch()).add(trees)
         return trees
 
     @overload
     def annotate(self, text: str, *, language: str | None = ..., lexicon: LexiconSource = ..., letters: str = ...,  # type: ignore[overload-overlap]
-                 segmenter: str = ..., batch_size: int | None = ...) -> Document: ...  # fmt: skip
+                 segmenter: str = ..., batch_size: int | None = ..., subtypes: bool = ...) -> Document: ...  # fmt: skip
 
     @overload
     def annotate(self, text: Iterable[str], *, language: Languages = ..., lexicon: LexiconSource = ...,
-                 letters: str = ..., segmenter: str = ...,
-                 batch_size: int | None = ...) -> list[Document]: ...  # fmt: skip
+                 letters: str = ..., segmenter: str = ..., batch_size: int | None = ...,
+                 subtypes: bool = ...) -> list[Document]: ...  # fmt: skip
 
     def annotate(
         self,
@@ -76,13 +78,14 @@ class ParserMethods(Picklable):
         letters: str = "",
         segmenter: str = "model",
         batch_size: int | None = None,
+        subtypes: bool = True,
     ) -> Document | list[Document]:
         """Raw text as a `Document`, with every column that the model has. Several texts give a list of documents.
 
         Args:
             text: A string, or any iterable of strings, such as a pandas `Series` or a dataset's column.
             language: A code or an English name, or one for each text. It is optional, and helps to split the text.
-            lexicon: The path of a word list, as for `parse`.
+            lexicon: The path of a word list, as for `parse`. So for `subtypes`.
             letters: Marks that are letters in this orthography, such as `"'!|"`.
             segmenter: `model` for the checkpoint's own, if it has one, or `rules`.
         """
@@ -92,7 +95,7 @@ class ParserMethods(Picklable):
         tokens = [split(item, language=code, letters=letters) for item, code in zip(texts, codes, strict=True)]
         words = [[word for token in sentence for word in token.words] for sentences in tokens for sentence in sentences]
         languages = [language_of(sentence) or code for own, code in zip(tokens, codes, strict=True) for sentence in own]
-        trees = iter(self.parse(words, lexicon=lexicon, language=languages, batch_size=batch_size))
+        trees = iter(self.parse(words, lexicon=lexicon, language=languages, batch_size=batch_size, subtypes=subtypes))
         documents = [Document.of(item, own, trees) for item, own in zip(texts, tokens, strict=True)]
         return documents[0] if isinstance(text, str) else documents
 

@@ -19,12 +19,14 @@ from ...inference.bundled import load_model
 from ...runtime.base.arrays import length_batches, stacked
 from ...runtime.base.configuration_iwrkd import IWRKDConfig
 from ...runtime.base.errors import IWRKDError
+from ...runtime.base.labels import universal
 from ...runtime.heads.head import Column, Head
+from ...runtime.inputs.glosses import MARKS
 from ...runtime.layers.network import ParserNetwork
 from ...runtime.model.modeling_parser import IWRKDForDependencyParsing as Parser
 from ..columns import training_corpora
 from ..corpus import Corpus, relations_in
-from ..fitting import Fitting
+from ..fitting import Fitted, Fitting
 from ..initial import new_parser
 from ..prediction import parse_rows
 from ..sampling import Row
@@ -38,7 +40,7 @@ _NOT_INHERITED = (
     "encoder_name", "encoder_config", "encoder_fingerprint", "stores_encoder", "relations", "companions", "provenance",
     "positions", "trained_layers", "feedforward_size", "gloss_size", "gloss_weight",
 )  # fmt: skip
-_READERS = ("projection", "tagger.0", "language_output", "morphology.hidden")
+_READERS = ("projection", "tagger.0", "language_output", "subtypes_output", "morphology.hidden")
 """The network's linear maps whose first inputs are the encoder's vector."""
 
 _SAMPLE_SENTENCES = 1500
@@ -57,10 +59,14 @@ class VectorHead(Head):
         return {}  # its one layer is fitted, and so is made by `_vector_head`
 
     def labels(self, column: Column) -> dict[str, np.ndarray]:
+        """A word without a vector gets zeros, and takes no part in the loss."""
         rows = column(self.name)
-        if any(row[0] is None for row in rows):
+        sizes = {len(row[0]) for row in rows if row[0] is not None}
+        if not sizes:
             return {}
-        return {"large_vectors_labels": stacked([np.stack(row) for row in rows], dtype=np.float32)}
+        tables = [np.zeros((1, *sizes)) if row[0] is None else np.stack(row) for row in rows]
+        labels = stacked([*tables, np.zeros((max(map(len, rows)), *sizes))], dtype=np.float32)[:-1]
+        return {"large_vectors_labels": labels}
 
     def scores(self, network: ParserNetwork, found: Mapping[str, Tensor]) -> dict[str, Tensor]:
         return {}
@@ -68,8 +74,10 @@ class VectorHead(Head):
     def loss(self, network: ParserNetwork, found: dict[str, Tensor], batch: Mapping[str, Tensor]) -> Tensor | None:
         if "large_vectors_labels" not in batch:
             return None
-        errors = network.get_submodule(self.name)(found["word_vectors"]).float() - batch["large_vectors_labels"]
-        return _VECTOR_WEIGHT * errors.square().mean(dim=-1)[batch["word_mask"]].mean()
+        labels = batch["large_vectors_labels"]
+        taught = labels.ne(0).any(dim=-1)
+        errors = network.get_submodule(self.name)(found["word_vectors"][taught]).float() - labels[taught]
+        return _VECTOR_WEIGHT * errors.square().mean()
 
 
 class Distillation:
@@ -86,28 +94,32 @@ class Distillation:
             raise IWRKDError(f"{settings.distil_from} runs no layer of its encoder, so there is nothing to shrink")
         names = (name for name in IWRKDConfig.__annotations__ if name not in _NOT_INHERITED)
         inherited = {name: copy.deepcopy(getattr(config, name)) for name in names}
-        chosen = (*TABLE["recipes"]["distilled"], *overridden)
+        chosen = (*TABLE["recipes"][settings.recipe], *overridden)
         own = {name: settings.model[name] for name in chosen if name in settings.model}
+        if own.get("gloss_size"):
+            inherited["inventories"]["glosses"] = list(MARKS)
         self.settings = replace(settings, model=inherited | own, knows_languages="language" in config.heads)
 
     def fitted(
         self, sources: Sequence[Corpus], devs: Sequence[Corpus], texts: Sequence[Corpus], *, seed: int, work: Path
-    ) -> Parser:
+    ) -> Fitted:
         """The student of the trees in `sources`, and of the large parser's own trees for `texts`."""
         large, settings = self.large, self.settings
-        known = set(large.config.relations)
-        sources = [c if set(relations_in([c])) <= known else c.without_subtypes() for c in sources]
+        if "subtypes" not in large.config.heads:
+            sources = [
+                c if set(relations_in([c])) <= set(large.config.relations) else c.without_subtypes() for c in sources
+            ]
         precision = torch.int8 if settings.int8_vectors else training_precision(settings)
         cache = VectorCache(large, precision=precision, state=process_state())
         if large.companions.statistics or large.companions.lexicon:  # the student is to get the same hints
             settings = replace(settings, model=settings.model | {"context_size": 0})
-        corpora = [corpus.encoded(cache) for corpus in training_corpora(sources, settings)]
-        corpora += [self._annotated(text.encoded(cache)) for text in texts]
+        corpora = training_corpora(sources, settings) + [self._annotated(text.encoded(cache)) for text in texts]
 
         student = self._student(seed)
-        student.add_relations(relations_in(corpora))
+        student.add_relations(name for name in relations_in(corpora) if universal(name) not in large.config.relations)
         rows = [row for corpus in corpora for row in corpus.rows]
         sample = random.Random(seed).sample(rows, min(len(rows), _SAMPLE_SENTENCES))
+        sample = Corpus(sample, {"name": "a sample"}).encoded(cache).rows
         if size := student.config.feedforward_size:
             narrow_feedforward(student.encoder, size, partial(_own_vectors, student, sample))
             student.config.encoder_config["intermediate_size"] = student.encoder.config.intermediate_size
@@ -115,13 +127,12 @@ class Distillation:
         bridge = regression(_own_vectors(student, sample), wanted)
         _take_network(student.network, large.network, bridge)
         summary = _summary(large.network.projection, wanted)
-        corpora = [replace(corpus, rows=[_with_target(row, summary) for row in corpus.rows]) for corpus in corpora]
-        del rows, sample, wanted
+        corpora = [_with_targets(corpus, settings.taught_share, cache, summary) for corpus in corpora]
 
         dev = [row for corpus in devs for row in corpus.rows]
         with _vector_head(student, composed(summary, bridge)):
-            Fitting(corpora, dev, self.settings, seed=seed, scratch=work, work=True, cache=None).fit_source(student)
-        return student
+            fitting = Fitting(corpora, dev, self.settings, seed=seed, scratch=work, work=True, cache=None)
+            return Fitted(student, None, list(devs), fitting.fit_source(student))
 
     def _annotated(self, text: Corpus) -> Corpus:
         trees = zip(text.rows, parse_rows(self.large, text.rows), strict=True)
@@ -132,9 +143,6 @@ class Distillation:
         """All the encoder's layers train, and its embeddings do not, so that the checkpoint can leave those out."""
         student: Parser = new_parser(self.settings, list(self.large.config.relations), seed, stores_layers=True)
         student.companions = self.large.companions
-        for module in student.encoder.modules():
-            if isinstance(module, nn.Dropout):  # a student this small underfits, and dropout is slow on a CPU
-                module.p = 0.0
         return student
 
 
@@ -172,11 +180,15 @@ def _summary(projection: nn.Module, vectors: Tensor) -> nn.Linear:
     return linear_map(weight / spread, -projected.mean(dim=0) / spread)
 
 
-def _with_target(row: Row, summary: nn.Linear) -> Row:
-    """The large encoder's vectors become a label, so that the student runs its own encoder."""
+def _with_targets(corpus: Corpus, share: float, cache: VectorCache, summary: nn.Linear) -> Corpus:
+    """In `share` of the rows, the large encoder's vectors become a label. The student runs its own encoder on all."""
+    rows = [{key: cells for key, cells in row.items() if key != "word_vectors"} for row in corpus.rows]
+    taught = [] if "glosses" in rows[0] else [at for at in range(len(rows)) if int((at + 1) * share) > int(at * share)]
+    chosen = replace(corpus, rows=[corpus.rows[place] for place in taught]).encoded(cache)
     with torch.no_grad():
-        target = summary(row["word_vectors"].to(summary.weight)).half().cpu().numpy()
-    return {key: cells for key, cells in row.items() if key != "word_vectors"} | {VectorHead.name: target}
+        for place, row in zip(taught, chosen.rows, strict=True):
+            rows[place][VectorHead.name] = summary(row["word_vectors"].to(summary.weight)).half().cpu().numpy()
+    return replace(corpus, rows=rows)
 
 
 @contextmanager

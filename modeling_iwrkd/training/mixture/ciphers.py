@@ -1,61 +1,85 @@
-"""Copies of sentences with their letters exchanged: a language that the encoder never saw, but with gold trees."""
+"""Sentences with their letters exchanged: a language that the encoder never saw, or a relative of one that it knows."""
 
 from __future__ import annotations
 
 import random
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from anyascii import anyascii
 
 _WORDS_A_KEY = 300
-"""A new key this often, so that the parser cannot learn the enciphered words by heart."""
+"""Copies that are made beforehand get a new key this often, so that the parser cannot learn their words by heart."""
 
-_SIMILAR_LETTERS = 7
+_SIMILAR_LETTERS, _MOST_LETTERS, _COMMON_LETTERS = 7, 280, 12
+_SAMPLE_SENTENCES = 300
+_EXCHANGED_IN_A_RELATIVE, _MOST_EDITED_IN_A_RELATIVE = (0.05, 0.35), 0.3
 
 
-def enciphered(sentences: Sequence[Sequence[str]], *, words: int) -> dict[int, list[str]]:
-    """About `words` words of `sentences`, drawn at random and enciphered, by the sentence's index.
+class Letters:
+    """The letters of a text. A vowel stands for a vowel and a consonant for a consonant, of like script and frequency.
 
-    A vowel becomes a vowel and a consonant a consonant of the same script and of similar frequency. Capitals, digits
-    and punctuation stay. The result depends on the sentences alone, so its vectors are found in the cache again.
+    Capitals, digits and punctuation stay.
     """
-    rng = random.Random(" ".join(sentences[0]))
-    letters = Counter(letter for sentence in sentences for word in sentence for letter in word.lower())
-    groups: dict[tuple[str, bool], list[str]] = {}
-    for letter, _ in letters.most_common():
-        if letter.isalpha():
-            script = unicodedata.name(letter, "").partition(" ")[0]
-            groups.setdefault((script, anyascii(letter).lower()[:1] in "aeiou"), []).append(letter)
 
-    found: dict[int, list[str]] = {}
-    key: dict[int, str] = {}
-    total = next_key = 0
-    for index in rng.sample(range(len(sentences)), len(sentences)):
-        if total >= words:
-            break
-        if total >= next_key:
-            key, next_key = _key(list(groups.values()), rng), total + _WORDS_A_KEY
-        found[index] = [word.translate(key) for word in sentences[index]]
-        total += len(found[index])
-    return found
+    def __init__(self, sentences: Sequence[Sequence[str]]) -> None:
+        words = [word for sentence in sentences[:_SAMPLE_SENTENCES] for word in sentence]
+        letters = [letter for word in words for letter in word if letter.isalpha()]
+        self.is_latin = 2 * sum(unicodedata.name(letter, "").startswith("LATIN") for letter in letters) >= len(letters)
+        self._groups = _groups(words)
+        self._latin_groups = self._groups if self.is_latin else _groups(map(_in_latin, words))
+
+    def enciphered(self, words: Sequence[str], rng: random.Random, *, in_latin: bool) -> list[str]:
+        """`words` under a new key.
+
+        Without ciphers `in_latin`, a parser learns word order from the script, and takes Latin text for head-initial.
+        """
+        romanises = in_latin and not self.is_latin
+        key = _key(self._latin_groups if romanises else self._groups, rng)
+        return [word.translate(key) for word in (map(_in_latin, words) if romanises else words)]
+
+    def respelled(self, words: Sequence[str], rng: random.Random) -> list[str]:
+        """`words` as a close relative might have them: a few letters exchanged, and some added, changed or dropped."""
+        exchanged, edited = rng.uniform(*_EXCHANGED_IN_A_RELATIVE), rng.uniform(0, _MOST_EDITED_IN_A_RELATIVE)
+        key = {old: new for old, new in _key(self._groups, rng).items() if rng.random() < exchanged}
+        found = [word.translate(key) for word in words]
+        for place, word in enumerate(found):
+            if word.isalpha() and len(word) > 1 and self._groups and rng.random() < edited:
+                at, letter = rng.randint(1, len(word)), rng.choice(rng.choice(self._groups[:2])[:_COMMON_LETTERS])
+                found[place] = word[:at] + rng.choice(("", letter)) + word[at + rng.randrange(2) :]
+        return found
 
 
-def romanised(sentences: Sequence[Sequence[str]], *, words: int) -> dict[int, list[str]]:
-    """`enciphered` for a language of another script, written in Latin letters first. A language in Latin gives nothing.
+def enciphered_copies(sentences: Sequence[Sequence[str]], *, words: int, in_latin: bool) -> dict[int, list[str]]:
+    """About `words` words of `sentences`, drawn at random, by the sentence's index. None `in_latin` of a Latin text.
 
-    Without these copies a parser learns word order from the script, and takes unknown Latin text for head-initial.
+    The result depends on the sentences alone, so a frozen encoder finds its vectors in the cache again.
     """
-    letters = [letter for sentence in sentences[:200] for word in sentence for letter in word if letter.isalpha()]
-    if not words or 2 * sum(unicodedata.name(letter, "").startswith("LATIN") for letter in letters) >= len(letters):
+    if not words or ((letters := Letters(sentences)).is_latin and in_latin):
         return {}
-    return enciphered([list(map(_in_latin, sentence)) for sentence in sentences], words=words)
+    seed, total, found = " ".join(sentences[0]), 0, {}
+    for index in random.Random(seed).sample(range(len(sentences)), len(sentences)):
+        if total < words:
+            rng = random.Random(f"{seed}/{total // _WORDS_A_KEY}")
+            found[index] = letters.enciphered(sentences[index], rng, in_latin=in_latin)
+            total += len(found[index])
+    return found
 
 
 def _in_latin(word: str) -> str:
     latin = anyascii(word).lower().replace(" ", "") or word
     return latin.capitalize() if word[0].isupper() else latin
+
+
+def _groups(words: Iterable[str]) -> list[list[str]]:
+    """The vowels and the consonants of each script, commonest first."""
+    groups: dict[tuple[str, bool], list[str]] = {}
+    for letter, _ in Counter(letter for word in words for letter in word.lower()).most_common():
+        if letter.isalpha():
+            script = unicodedata.name(letter, "").partition(" ")[0]
+            groups.setdefault((script, anyascii(letter).lower()[:1] in "aeiou"), []).append(letter)
+    return [group[:_MOST_LETTERS] for group in groups.values()]
 
 
 def _key(groups: list[list[str]], rng: random.Random) -> dict[int, str]:
