@@ -15,15 +15,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from train_segmenter import shipped_files
-
 from modeling_iwrkd import IWRKDConfig, load_parser
+from modeling_iwrkd.data.manifests import MANIFEST, shipped_files
 from modeling_iwrkd.data.treebanks import read_split
 from modeling_iwrkd.runtime.checkpoint.card import model_card
+from modeling_iwrkd.runtime.inputs.companions import COMPANION_FILES, SHARED_FOLDER
 from modeling_iwrkd.runtime.segmentation.trained import SEGMENTER_FILE, TrainedSegmenter
 
 CARDS = Path(__file__).parent
 CHECKPOINTS = CARDS.parent / "modeling_iwrkd" / "checkpoints"
+SHARED = CHECKPOINTS / SHARED_FOLDER
 LEAST_COUNT = 6
 
 
@@ -37,25 +38,37 @@ def test_results(name: str) -> list[dict[str, object]]:
 
 
 def take_weights(trained: str, folder: Path) -> None:
-    """Tensors are stored in float16. The LoRA updates are not, so that cached word vectors stay valid.
+    """Tensors are stored in float16. The model gets the segmenter of `train_segmenter.py`.
 
     A distilled model has its encoder's layers to store, and makes room for them by dropping its rarer counts.
-    A segmenter that `train_segmenter.py` has put into `folder` becomes the model's.
     """
     model = load_parser(trained)
-    model.network.half().float()
+    for part in (model.network, model.low_rank):
+        part.half().float()
     if "distilled_from" in model.config.provenance:
         model.companions.counts = model.companions.counts.thinned(LEAST_COUNT)
     model.config.provenance |= {"measured": model.trained_fingerprint()}
-    if (folder / SEGMENTER_FILE).exists():
-        model.companions.segmenter = TrainedSegmenter.load(folder / SEGMENTER_FILE)
-    state = {key: value if key.startswith("low_rank.") else value.half() for key, value in model.state_dict().items()}
+    if model.config.morphology_size:
+        model.companions.segmenter = TrainedSegmenter.load(SHARED / SEGMENTER_FILE)
+    state = {key: value.half() for key, value in model.state_dict().items()}
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as saved:
         model.save_pretrained(saved, state_dict=state)
         # The code is the package's, and the tokenizer the encoder's.
         for file in ("config.json", "model.safetensors", *model.config.companions):
             shutil.copyfile(Path(saved, file), folder / file)
+    store_shared_files_once()
+
+
+def store_shared_files_once() -> None:
+    """A model's own copy of a file wins over the shared one, which stays for as long as another model lists it."""
+    configs = {path.parent: json.loads(path.read_bytes()) for path in CHECKPOINTS.glob("*/config.json")}
+    for file in COMPANION_FILES:
+        digests = {folder: config.get("companions", {}).get(file) for folder, config in configs.items()}
+        owners = [folder for folder, digest in digests.items() if digest]
+        if len(owners) > 1 and len({digests[folder] for folder in owners}) == 1:
+            for folder in (folder for folder in owners if (folder / file).exists()):
+                (folder / file).replace(SHARED / file)
 
 
 def one_record_a_file(records: list[dict[str, object]]) -> list[dict[str, object]]:
@@ -67,7 +80,7 @@ def one_record_a_file(records: list[dict[str, object]]) -> list[dict[str, object
 def segmenter_records(sources: list[dict[str, object]]) -> list[dict[str, object]]:
     """Of the files in IWRKD_DATA that the segmenter has learned from, and the parser has not."""
     known = {f"{record['name']}-ud-{record['split']}" for record in sources}
-    paths = (path for own in shipped_files(Path(os.environ["IWRKD_DATA"], "ud")).values() for path in own)
+    paths = shipped_files(Path(os.environ["IWRKD_DATA"], "ud", MANIFEST))
     names = (path.name.partition(".")[0] for path in paths)
     return [read_split(name.replace("-ud-", ":"), wanted=[]).record for name in names if name not in known]
 
@@ -79,7 +92,7 @@ def main(name: str, trained: str | None = None) -> None:
         (CARDS / "results" / f"{name}.csv").unlink(missing_ok=True)
     config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
     config["provenance"] |= {"name": name, "sources": one_record_a_file(config["provenance"]["sources"])}
-    if (folder / SEGMENTER_FILE).exists() and "IWRKD_DATA" in os.environ:
+    if SEGMENTER_FILE in config.get("companions", ()) and "IWRKD_DATA" in os.environ:
         config["provenance"]["segmented"] = segmenter_records(config["provenance"]["sources"])
     if trained is None:
         notes = (CARDS / "notes" / f"{name}.md").read_text(encoding="utf-8").strip()

@@ -7,14 +7,13 @@ Logistic regression then learns to give a held-out passage its language and, wit
 from __future__ import annotations
 
 import gzip
-import os
 import random
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
-from train_segmenter import shipped_files
+from train_segmenter import files_by_language
 
 from modeling_iwrkd.runtime.segmentation.habits import Habits
 from modeling_iwrkd.runtime.segmentation.hashing import Table
@@ -39,7 +38,7 @@ def divided(paths: list[Path]) -> tuple[str, list[str]]:
 
 def main() -> None:
     chance, languages, passages, own, shares = random.Random(0), dict[str, Habits](), [], [], []
-    for code, paths in shipped_files(Path(os.environ["IWRKD_DATA"]) / "ud").items():
+    for code, paths in files_by_language().items():
         text, held = divided(paths)
         vocabulary = Table.of_keys([words_of([text]).keys[0]])
         is_large = len(vocabulary.keys) > 2500

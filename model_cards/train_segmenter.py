@@ -5,29 +5,27 @@ IWRKD_DATA names the data folder. It takes about three minutes on one core.
 
 from __future__ import annotations
 
-import csv
 import os
 import sys
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+from modeling_iwrkd.data.manifests import MANIFEST, shipped_files
 from modeling_iwrkd.formats.conllu.reader import read_conllu
 from modeling_iwrkd.runtime.segmentation.habits import Habits
 from modeling_iwrkd.runtime.segmentation.trained import SEGMENTER_FILE, TrainedSegmenter
 from modeling_iwrkd.training.segmenter.learning import trained_segmenter
 
-BUNDLED = Path(__file__).parents[1] / "modeling_iwrkd" / "checkpoints" / "iwrkd-multi" / SEGMENTER_FILE
+BUNDLED = Path(__file__).parents[1] / "modeling_iwrkd" / "checkpoints" / "shared" / SEGMENTER_FILE
 OTHER_CONVENTIONS = ("zh_cfl", "zh_hk", "id_csui")
 """With these, held-out sentences of their language's GSD dev split are segmented worse."""
 
 
-def shipped_files(ud: Path) -> dict[str, list[Path]]:
+def files_by_language() -> dict[str, list[Path]]:
     files: dict[str, list[Path]] = defaultdict(list)
-    with (ud / "MANIFEST.tsv").open(encoding="utf-8") as manifest:
-        for row in csv.DictReader(manifest, delimiter="\t"):
-            if row["use"] == "ship":
-                files[row["language_code"]] += (ud / row["treebank"]).glob(f"*-{row['split']}.conllu.gz")
+    for path in shipped_files(Path(os.environ["IWRKD_DATA"], "ud", MANIFEST)):
+        files[path.name.partition("_")[0]].append(path)
     return files
 
 
@@ -44,7 +42,7 @@ def habits_of(code: str, paths: list[Path]) -> dict[str, Habits]:
 
 def main(output: Path) -> None:
     languages: dict[str, Habits] = {}
-    for code, paths in shipped_files(Path(os.environ["IWRKD_DATA"]) / "ud").items():  # one language in memory at a time
+    for code, paths in files_by_language().items():  # one language in memory at a time
         languages |= habits_of(code, paths)
     TrainedSegmenter(languages).save(output)
     print(f"{output}: {len(languages)} languages, {output.stat().st_size / 1e6:.1f} MB")

@@ -15,7 +15,9 @@ from ..runtime.lexicons.lexicon import Lexicon
 from ..runtime.parsing.batches import Backend, Mapper, start_parsing
 from ..runtime.trees.tree import Tree
 
-_CHUNK_WORDS = 10_000
+_FIRST_CHUNK_WORDS, _CHUNK_WORDS = 3_000, 10_000
+"""Until a first chunk has been read, every core but one waits."""
+
 _LEAST_TAIL_WORDS = 500
 _OPENING_SENTENCES = 16
 
@@ -55,15 +57,15 @@ def _full_chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
     """A short tail joins the chunk before it, since its language could not be told from it alone."""
     full: list[Sentence] = []
     chunk: list[Sentence] = []
-    size = 0
+    size, limit = 0, _FIRST_CHUNK_WORDS
     for sentence in sentences:
         chunk.append(sentence)
         size += len(sentence.rows) + sum(map(len, sentence.comments)) // 1000
         if full and size >= _LEAST_TAIL_WORDS:
             yield full
             full = []
-        if size >= _CHUNK_WORDS:
-            full, chunk, size = chunk, [], 0
+        if size >= limit:
+            full, chunk, size, limit = chunk, [], 0, _CHUNK_WORDS
     if full or chunk:
         yield full + chunk
 

@@ -12,7 +12,7 @@ from ..runtime.base.cache import cache_folder
 from ..runtime.base.errors import InputError
 from .companions import checkpoint_file
 
-_LARGE = 32_000_000
+_LARGE = 4_000_000
 _DECIDING = ("config.json", "*.safetensors", "tokenizer.json", "tokenizer_config.json")
 
 

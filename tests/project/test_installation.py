@@ -44,7 +44,8 @@ def test_travelling_files_need_only_torch_transformers_and_numpy(trained):
 
 @pytest.mark.parametrize("name", ["iwrkd-en", "iwrkd-multi", "iwrkd-small"])
 def test_a_bundled_checkpoint_is_small_and_parses_french(bundled, name):
-    assert sum(path.stat().st_size for path in (ROOT / "modeling_iwrkd" / "checkpoints" / name).iterdir()) < 45e6
+    folders = (ROOT / "modeling_iwrkd" / "checkpoints" / folder for folder in ("shared", name))
+    assert sum({path.name: path.stat().st_size for folder in folders for path in folder.iterdir()}.values()) < 45e6
     (tree,) = modeling_iwrkd.load_parser(name).parse(
         [["Elle", "le", "voit", "."]], upos=[["PRON", "PRON", "VERB", "PUNCT"]]
     )

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from support import assert_is_tree
 
-from modeling_iwrkd.runtime.trees.spanning import best_tree, tree_fault
+from modeling_iwrkd.runtime.trees.spanning import best_tree, greedy_trees, tree_fault
 
 
 def total(scores, heads):
@@ -74,3 +74,12 @@ def test_useless_scores_still_give_a_tree(fill):
 
 def test_a_long_sentence_needs_no_recursion():
     assert_is_tree(best_tree(np.random.default_rng(0).normal(size=(1501, 1501))))
+
+
+def test_best_heads_count_as_a_tree_exactly_where_the_search_would_leave_them():
+    rng, sizes = np.random.default_rng(0), np.arange(600) % 6 + 1
+    scores, nodes = rng.normal(size=(600, 7, 7)), np.arange(7)
+    heads, is_tree = greedy_trees(scores, (nodes > 0) & (nodes <= sizes[:, None]))
+    searched = [best_tree(table[: size + 1, : size + 1]) for table, size in zip(scores, sizes, strict=True)]
+    same = [own[1 : len(best) + 1] == best for own, best in zip(heads.tolist(), searched, strict=True)]
+    assert is_tree.tolist() == same and 150 < sum(same) < 450

@@ -1,5 +1,6 @@
 import numpy as np
 
+from modeling_iwrkd.runtime.lexicons.attested import Attested, Reading
 from modeling_iwrkd.runtime.lexicons.feature_sets import FeatureSets
 
 PAIRS = ["Case=Nom", "Gender=Fem", "Gender=Masc", "Number=Dual"]
@@ -9,26 +10,30 @@ STEMS = [consonant + vowel for consonant in "bdfgklmnprst" for vowel in "eiu"]
 
 def sets(**more):
     attested = {stem + "na": [FEMININE] for stem in STEMS} | {stem + "no": [MASCULINE] for stem in STEMS} | more
-    return FeatureSets(attested, {pair: place for place, pair in enumerate(PAIRS)})
+    return FeatureSets(
+        Attested.of({form: Reading(None, own) for form, own in attested.items()}),
+        {pair: place for place, pair in enumerate(PAIRS)},
+    )
 
 
-def best(sets, form, scores, *unconstrained):
-    return sets.best([form], scores[None], [unconstrained])[0]
+def best(sets, form, scores):
+    """None is the network's own choice: the pairs with a score above 0."""
+    return sets.best([form], scores[None], scores[None] > 0)[0]
 
 
 def test_a_feature_that_the_network_left_out_comes_from_the_ending():
     scores = np.array([2.0, -1.0, -1.0, -9.0])
-    assert [best(sets(), form, scores, "Case=Nom", 2.0) for form in ("zona", "zono")] == [FEMININE, MASCULINE]
+    assert [best(sets(), form, scores) for form in ("zona", "zono")] == [FEMININE, MASCULINE]
 
 
 def test_a_form_keeps_the_features_that_it_had_against_its_ending():
     scores = np.array([2.0, -1.0, -1.0, -9.0])
-    assert best(sets(mano=[FEMININE]), "mano", scores, "Case=Nom", 2.0) == FEMININE
+    assert best(sets(mano=[FEMININE]), "mano", scores) == FEMININE
 
 
 def test_a_sure_network_gives_a_set_that_the_trees_never_had():
-    assert best(sets(), "zona", np.array([-9.0, -9.0, -9.0, 9.0]), "Number=Dual", 9.0) == "Number=Dual"
+    assert best(sets(), "zona", np.array([-9.0, -9.0, -9.0, 9.0])) is None
 
 
 def test_without_attested_features_the_networks_choice_stands():
-    assert best(FeatureSets({"zona": []}, {}), "zona", np.zeros(4), "Case=Nom", 0.0) == "Case=Nom"
+    assert best(FeatureSets(Attested.of({"zona": Reading("zona")}), {}), "zona", np.ones(4)) is None

@@ -8,8 +8,12 @@ import pytest
 from support import assert_is_tree
 from udtools import Validator
 
+from modeling_iwrkd.runtime.base.arrays import padded
 from modeling_iwrkd.runtime.base.labels import RELATIONS, UPOS
+from modeling_iwrkd.runtime.guidelines.candidate import descends
 from modeling_iwrkd.runtime.guidelines.keeping import Candidate, conforming_morphology, keep_guidelines
+from modeling_iwrkd.runtime.guidelines.rules import TAG_IDS, kind_of
+from modeling_iwrkd.runtime.guidelines.suspects import may_break_a_rule
 from modeling_iwrkd.runtime.trees.spanning import best_relations, best_tree
 
 VALIDATOR = Validator(lang="ud", level=3, output=None)
@@ -211,3 +215,24 @@ def test_a_tree_is_the_same_alone_and_in_a_batch():
 @pytest.mark.slow
 def test_a_sentence_of_two_thousand_words_is_mended():
     assert errors(*mended(Scored(1, 2000))) == []
+
+
+def test_the_quick_check_passes_most_mended_trees_and_none_that_would_change():
+    """Each mended tree is also tried with one word's tag, head or relation changed."""
+    rng, batch = random.Random(0), [Scored(seed, 1 + seed % 9) for seed in range(400)]
+    clean = len(mended(*batch)) // 4
+    for one in batch[clean:]:
+        tree, word = one.tree, rng.randrange(len(one.tags))
+        heads = [head for head in range(1, len(tree.heads) + 1) if not descends(tree.heads, head, word + 1)]
+        column, values = rng.choice([(tree.upos, UPOS), (tree.heads, heads), (tree.relations, RELATIONS[:34])])
+        column[word] = rng.choice(values) if heads else column[word]
+    trees = [one.tree for one in batch]
+    suspects = may_break_a_rule(
+        padded([[0, *tree.heads] for tree in trees]),
+        padded([list(map(kind_of, ["dep", *tree.relations])) for tree in trees]),
+        padded([[TAG_IDS[tag] for tag in ["_", *tree.upos]] for tree in trees]),
+        padded([[False] + [True] * len(tree.heads) for tree in trees], dtype=bool),
+    )
+    before = copy.deepcopy(list(map(columns, trees)))
+    changed = np.array([columns(tree) != old for tree, old in zip(mended(*batch), before, strict=True)])
+    assert changed.sum() > 50 and suspects[changed].all() and suspects[:clean].mean() < 0.1

@@ -61,10 +61,8 @@ def test_an_adapted_model_holds_sorted_forms_and_says_so(adapted, tmp_path_facto
     assert set(SECRET) <= set(words["statistics"]) & {entry[0] for entry in words["attested"]}
     assert "no running text. " in card and "- `words.json`: " in card and "annotate(" in card
     assert load_parser(adapted).companions.lexicon.gloss("zulo") == "canoe"
-    forms = [
-        entry[0] for entry in json.loads(zipfile.Path(adapted / "dictionary.zip", "en.json").read_bytes())["entries"]
-    ]
-    assert len(forms) > 9 and forms == sorted(forms)
+    tags = json.loads(zipfile.Path(adapted / "dictionary.zip", "en.json").read_bytes())["tags"]
+    assert len(tags) > 4 and all(own["backwards"] == sorted(own["backwards"]) for own in tags.values())
     segmenter = TrainedSegmenter.load(adapted / "segmenter.npz")
     assert [list(habits.fused) for habits in segmenter.languages.values() if habits.fused] == [["au", "zu"]]
 

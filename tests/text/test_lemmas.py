@@ -10,6 +10,7 @@ import pytest
 from support import official
 
 import modeling_iwrkd
+from modeling_iwrkd.runtime.lexicons.attested import Attested, Reading
 from modeling_iwrkd.runtime.lexicons.dictionary import Dictionary
 from modeling_iwrkd.runtime.lexicons.lemma_choice import Guess, LemmaChoice
 from modeling_iwrkd.runtime.segmentation.marks import spelled
@@ -24,7 +25,7 @@ ENGLISH = "We have been told that they would not come back before the end of the
 
 @cache
 def segmenter():
-    return TrainedSegmenter.load(Path(modeling_iwrkd.__file__).parent / "checkpoints" / "iwrkd-multi" / SEGMENTER_FILE)
+    return TrainedSegmenter.load(Path(modeling_iwrkd.__file__).parent / "checkpoints" / "shared" / SEGMENTER_FILE)
 
 
 class TestLanguage:
@@ -92,7 +93,11 @@ class TestChoice:
     }
 
     def lemma(self, form, tag, guessed, *, language=None, is_whole=False):
-        return LemmaChoice(None, self.TREES, is_whole=is_whole).lemma(form, tag, language, lambda: Guess(guessed, 1.0))
+        attested = {
+            tag: Attested.of({f: Reading(lemma) for f, lemma in own.items()}) for tag, own in self.TREES.items()
+        }
+        choice = LemmaChoice(None, attested, is_whole=is_whole)
+        return choice.settled(form, tag, language) or choice.likeliest(form, tag, language, Guess(guessed, 1.0))
 
     def test_a_lemma_has_the_ending_and_the_capital_of_its_tag(self):
         assert self.lemma("Dima", "NOUN", {"diman": 0.9, "dima": 0.1}) == "Dima"

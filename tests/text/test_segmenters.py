@@ -23,7 +23,7 @@ from modeling_iwrkd.runtime.segmentation.rules import RuleSegmenter
 from modeling_iwrkd.runtime.segmentation.trained import SEGMENTER_FILE, TrainedSegmenter
 from modeling_iwrkd.training.segmenter.learning import trained_segmenter
 
-BUNDLED = Path(modeling_iwrkd.__file__).parent / "checkpoints" / "iwrkd-multi" / SEGMENTER_FILE
+BUNDLED = Path(modeling_iwrkd.__file__).parent / "checkpoints" / "shared" / SEGMENTER_FILE
 CASES = Path(__file__).parents[1] / "cases" / "text"
 INDEX = list(csv.DictReader((CASES / "INDEX.tsv").read_text(encoding="utf-8").splitlines(), delimiter="\t"))
 BOTH = pytest.mark.parametrize("kind", ["rules", "bundled"])
@@ -346,3 +346,17 @@ class TestLanguages:
         check = "from modeling_iwrkd.runtime.base.languages import *; language_code('pt-BR'); "
         check += "assert 'iso639' not in sys.modules"
         subprocess.run([sys.executable, "-c", f"import sys; {check}"], check=True)
+
+
+@BOTH
+@pytest.mark.parametrize(
+    ("language", "paragraphs"),
+    [
+        ("en", ["I don't know", "Mr.", " Smith can't (go. He", "said so) e-mail", "x " * 70 + "Then it ends", "."]),
+        ("fr", ["Il va au", "du", "marché des amis. L'", "eau"]),
+        ("zh", ["我们今天去北", "京。他说", "好"]),
+    ],
+)
+def test_a_paragraph_is_split_the_same_alone_and_among_others(kind, language, paragraphs):
+    alone = " / ".join(words(named(kind), paragraph, language=language) for paragraph in paragraphs)
+    assert words(named(kind), "\n\n".join(paragraphs), language=language) == alone

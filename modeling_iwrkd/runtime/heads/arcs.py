@@ -12,8 +12,10 @@ import numpy as np
 from ..base.arrays import padded
 from ..base.labels import IGNORED, ROOT, universal
 from ..guidelines.keeping import Candidate, keep_guidelines
+from ..guidelines.rules import TAG_IDS, kind_of
+from ..guidelines.suspects import may_break_a_rule
 from ..lexicons.tree_counts import relation_columns
-from ..trees.spanning import best_relations, best_tree, with_twins_shuffled
+from ..trees.spanning import best_relations, best_tree, greedy_trees, with_twins_shuffled
 from .head import EVERY_ROW, Column, Head, Rows, ScoredBatch
 
 if TYPE_CHECKING:
@@ -64,30 +66,52 @@ class ArcHead(Head):
         return loss + self.config.relation_weight * class_loss(found["relation_scores"], on_known_arcs)
 
     def decode(self, batch: ScoredBatch) -> None:
-        names, arcs = self.config.relations, batch.scores["arc_scores"]
-        tables = [table[: len(r.words) + 1, : len(r.words) + 1] for table, r in zip(arcs, batch.requests, strict=True)]
+        """On arrays. Only a sentence with given arcs, or whose best arcs are no tree, is searched."""
+        names, sizes = self.config.relations, np.array([len(tree.words) for tree in batch.trees])
+        nodes = np.arange(sizes.max() + 1)
+        arcs, is_word = batch.scores["arc_scores"][:, : len(nodes), : len(nodes)].copy(), nodes <= sizes[:, None]
+        is_word[:, 0] = False
+        tables = [table[: size + 1, : size + 1] for table, size in zip(arcs, sizes.tolist(), strict=True)]
         self._heed_counts(batch, tables)
-        heads = padded([self._best_heads(*pair) for pair in zip(tables, batch.requests, strict=True)])
-        scores = batch.relations_for(heads)
-        best = best_relations(scores, heads, root_id=names.index(ROOT)).tolist()
-        for row, (request, tree) in enumerate(zip(batch.requests, batch.trees, strict=True)):
-            tree.heads = heads[row, : len(tree.words)].tolist()
-            tree.relations = [kept or names[number] for kept, number in zip(request.relations, best[row], strict=False)]
+        is_free = np.array([_is_free(request) for request in batch.requests])
+        heads, is_tree = greedy_trees(arcs, is_word)
+        for row in np.flatnonzero(~(is_tree & is_free) | self._is_blind).tolist():
+            heads[row, 1 : sizes[row] + 1] = self._best_heads(tables[row], batch.requests[row])
+        scores = batch.relations_for(heads[:, 1:])
+        best = best_relations(scores[:, : len(nodes) - 1], heads[:, 1:], root_id=names.index(ROOT))
+        for request, tree, own, ids in zip(batch.requests, batch.trees, heads.tolist(), best.tolist(), strict=True):
+            tree.heads = own[1 : len(tree.words) + 1]
+            tree.relations = [kept or names[number] for kept, number in zip(request.relations, ids, strict=False)]
         if self.config.keeps_guidelines:
-            scores = self._mended(batch, tables, scores)
+            kinds = np.array(list(map(kind_of, names)))[np.pad(best, ((0, 0), (1, 0)))]
+            kinds[:, 0] = kind_of("dep")
+            tags = padded([[TAG_IDS[tag] for tag in ("_", *tree.upos)] for tree in batch.trees])
+            rows = np.flatnonzero(may_break_a_rule(heads, kinds, tags, is_word) | ~is_free).tolist()
+            scores = self._mended(batch, rows, tables, scores) if rows else scores
         batch.scores["relation_scores"] = scores
+        self._write_confidences(batch, np.where((is_word | (nodes == 0))[:, None], arcs[:, 1:], -np.inf))
 
-        ids = {name: number for number, name in enumerate(names)}
-        for row, (request, tree) in enumerate(zip(batch.requests, batch.trees, strict=True)):
-            doubt = 1 + _COUNTS_DOUBT * self.config.count_weight if self.counts_for(batch, row) else 1.0
-            chosen = np.array(tree.heads)
-            head_odds = _chances(tables[row][1:] / (self.config.arc_temperature * doubt), chosen)
-            relations = np.array([ids.get(name, -1) for name in tree.relations])
-            logits = scores[row, : len(chosen)] / (self.config.relation_temperature * doubt)
-            relation_odds = np.where(chosen == 0, 1.0, _chances(logits, relations) * (relations >= 0))
-            confidences = np.where([head is None for head in request.heads], head_odds, 1.0)
-            confidences *= np.where([name is None for name in request.relations], relation_odds, 1.0)
-            tree.confidences = confidences.astype(np.float64).round(4).tolist()
+    @property
+    def _is_blind(self) -> bool:
+        return self.config.positions == "zeroed" and not self.config.lstm_layers and not self.config.attention_layers
+
+    def _write_confidences(self, batch: ScoredBatch, arcs: np.ndarray) -> None:
+        """`arcs` [batch, words, words + 1] is -inf for a head that is padding. A given cell counts as sure."""
+        config, ids = self.config, {name: number for number, name in enumerate(self.config.relations)}
+        is_counted = np.array([bool(self.counts_for(batch, row)) for row in range(len(arcs))])
+        doubt = 1 + _COUNTS_DOUBT * config.count_weight * is_counted[:, None, None]
+        heads = padded([tree.heads for tree in batch.trees])
+        relations = padded([[ids.get(name, -1) for name in tree.relations] for tree in batch.trees])
+        labels = batch.scores["relation_scores"][:, : heads.shape[1]]
+        of_heads = _chances(arcs / (config.arc_temperature * doubt), heads)
+        of_labels = _chances(labels / (config.relation_temperature * doubt), relations) * (relations >= 0)
+        of_labels[heads == 0] = 1.0
+        for row, request in enumerate(batch.requests):
+            if not _is_free(request):
+                of_heads[row, np.flatnonzero([head is not None for head in request.heads])] = 1.0
+                of_labels[row, np.flatnonzero([name is not None for name in request.relations])] = 1.0
+        for tree, confidences in zip(batch.trees, (of_heads * of_labels).round(4).tolist(), strict=True):
+            tree.confidences = confidences[: len(tree.words)]
 
     def _heed_counts(self, batch: ScoredBatch, tables: list[np.ndarray]) -> None:
         """Adds each known language's counts to its arc scores, and to whatever `batch.relations_for` gives."""
@@ -100,7 +124,6 @@ class ArcHead(Head):
             return
         weight, columns, plain = self.config.count_weight, relation_columns(self.config.relations), batch.relations_for
         for row, (counts, _, tags) in counted.items():
-            tables[row] = tables[row].copy()
             tables[row][1:] += weight * counts.arc_scores(tags)
 
         def relations_for(heads: np.ndarray, rows: Rows = EVERY_ROW) -> np.ndarray:
@@ -115,14 +138,12 @@ class ArcHead(Head):
         batch.relations_for = relations_for
 
     def _best_heads(self, scores: np.ndarray, request: Request) -> list[int]:
-        config = self.config
         best = best_tree(scores, heads=request.heads, relations=request.relations)
-        is_blind = config.positions == "zeroed" and not config.lstm_layers and not config.attention_layers
-        if is_blind and all(kept is None for kept in (*request.heads, *request.relations)):
-            return with_twins_shuffled(best, scores)
-        return best
+        is_open = all(kept is None for kept in (*request.heads, *request.relations))
+        return with_twins_shuffled(best, scores) if self._is_blind and is_open else best
 
-    def _mended(self, batch: ScoredBatch, tables: list[np.ndarray], scores: np.ndarray) -> np.ndarray:
+    def _mended(self, batch: ScoredBatch, rows: list[int], tables: list[np.ndarray], scores: np.ndarray) -> np.ndarray:
+        """Makes the trees in `rows` keep the guidelines, and gives the batch's relation scores after that."""
         tags = batch.scores.get("upos_scores")
         candidates = [
             Candidate(
@@ -134,15 +155,26 @@ class ArcHead(Head):
                 arc_scores=tables[row],
                 tag_scores=None if tags is None else tags[row, : len(tree.words)],
             )
-            for row, (request, tree) in enumerate(zip(batch.requests, batch.trees, strict=True))
+            for row, request, tree in ((row, batch.requests[row], batch.trees[row]) for row in rows)
         ]  # fmt: skip
-        names = self.config.relations
-        scores = keep_guidelines(
-            candidates, relation_names=names, relation_scores=scores, relations_for=batch.relations_for
+        scores = scores.copy()
+        scores[rows] = keep_guidelines(
+            candidates,
+            relation_names=self.config.relations,
+            relation_scores=scores[rows],
+            relations_for=lambda heads, moved: batch.relations_for(heads, [rows[place] for place in moved]),
         )
-        for tree, mended in zip(batch.trees, candidates, strict=True):
+        for row, mended in zip(rows, candidates, strict=True):
+            tree = batch.trees[row]
             tree.upos, tree.heads, tree.relations = mended.upos, mended.heads, mended.relations
         return scores
+
+
+def _is_free(request: Request) -> bool:
+    """Whether nothing is given that bears on the arcs: no head, no relation, and no ExtPos."""
+    size = len(request.words)
+    has_no_arc = request.heads.count(None) == request.relations.count(None) == size
+    return has_no_arc and not any("ExtPos" in cell for cell in filter(None, request.features))
 
 
 def _chances(scores: np.ndarray, chosen: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -73,38 +74,38 @@ class FeatureHead(Head):
 
     def decode(self, batch: ScoredBatch) -> None:
         """The words of one language and tag are decided together."""
-        groups: defaultdict[tuple[str | None, str], list[tuple[int, int]]] = defaultdict(list)
+        groups: defaultdict[tuple[str | None, str], list[tuple[int, int, str]]] = defaultdict(list)
         columns = [[cell or "_" for cell in request.features] for request in batch.requests]
         for row, (request, tree) in enumerate(zip(batch.requests, batch.trees, strict=True)):
             tree.features = columns[row]
             if is_taught(self, batch, row):
                 language = batch.languages[row] if batch.languages else None
-                for place, tag in enumerate(tree.upos):
-                    if request.features[place] is None:
-                        groups[language, tag].append((row, place))
+                for place, (form, tag, given) in enumerate(zip(tree.words, tree.upos, request.features, strict=True)):
+                    if given is None:
+                        groups[language, tag].append((row, place, lowered(form, request.language)))
+        if not groups:
+            return
+        rows, places, forms = zip(*chain.from_iterable(groups.values()), strict=True)
+        scores = batch.scores["features_scores"][rows, places]
+        picked, cells = self._picked(scores), list[str | None]()
         for (language, tag), words in groups.items():
-            scores = batch.scores["features_scores"][tuple(zip(*words, strict=True))]
-            forms = [lowered(batch.trees[row].words[place], batch.requests[row].language) for row, place in words]
-            cells = batch.companions.dictionary.sets_of(language, tag, self._ids).best(
-                forms, scores, self._best(scores)
-            )
-            for (row, place), cell in zip(words, cells, strict=True):
-                columns[row][place] = cell
+            own, sets = slice(len(cells), len(cells) + len(words)), batch.companions.dictionary.sets_of
+            cells += sets(language, tag, self._ids).best(forms[own], scores[own], picked[own])
+        for word, (row, place, cell) in enumerate(zip(rows, places, cells, strict=True)):
+            columns[row][place] = cell or self._written(np.flatnonzero(picked[word]))
 
-    def _best(self, scores: np.ndarray) -> list[tuple[str, float]]:
-        """For each row of `scores`, the best value of each feature, and their score."""
+    def _picked(self, scores: np.ndarray) -> np.ndarray:
+        """For each row of `scores`, the best value of each feature that is not absent. Shape: [words, pairs]."""
         rows, numbers = np.divmod(np.flatnonzero(scores > 0), scores.shape[1])
-        features, values = self._feature_of[numbers], scores[rows, numbers]
-        found = np.lexsort((values, features, rows))
-        chosen: list[dict[int, tuple[str, float]]] = [{} for _ in scores]
-        for row, feature, number, score in zip(
-            *(part[found].tolist() for part in (rows, features, numbers, values)), strict=True
-        ):
-            chosen[row][feature] = self.inventory[number], score
-        return [
-            ("|".join([pair for pair, _ in own.values()]) or "_", sum([score for _, score in own.values()]))
-            for own in chosen
-        ]
+        slots = rows * scores.shape[1] + self._feature_of[numbers]
+        order = np.lexsort((-scores[rows, numbers], slots))
+        best = order[np.flatnonzero(np.diff(slots[order], prepend=-1))]
+        picked = np.zeros(scores.shape, dtype=np.bool_)
+        picked[rows[best], numbers[best]] = True
+        return picked
+
+    def _written(self, numbers: np.ndarray) -> str:
+        return "|".join(self.inventory[number] for number in sorted(numbers, key=self._feature_of.__getitem__)) or "_"
 
     def _ids_in(self, cell: str) -> list[int]:
         return [self._ids[pair] for pair in cell.split("|") if pair in self._ids]

@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -66,12 +66,11 @@ class LemmaHead(Head):
         for row, (request, tree) in enumerate(zip(batch.requests, batch.trees, strict=True)):
             guesses, scores = is_taught(self, batch, row), batch.scores["lemmas_scores"][row]
             choice = batch.companions.dictionary.choice_of(batch.languages[row] if batch.languages else None)
-            tree.lemmas = []
+            tree.lemmas, language = [], request.language
             for place, (form, tag) in enumerate(zip(tree.words, tree.upos, strict=True)):
                 lemma = request.lemmas[place] or request.listed[place].get(tag)
-                if lemma is None and guesses and form:
-                    guess = partial(self._guess, form, request.language, scores[place])
-                    lemma = choice.lemma(_composed(form), tag, request.language, guess)
+                if lemma is None and guesses and form and (lemma := choice.settled(form, tag, language)) is None:
+                    lemma = choice.likeliest(form, tag, language, self._guess(form, language, scores[place]))
                 tree.lemmas.append(lemma or "_")
 
     def _guess(self, form: str, language: str | None, scores: np.ndarray) -> Guess:

@@ -6,6 +6,7 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from ..base.errors import CheckpointError
@@ -16,6 +17,9 @@ from ..lexicons.tree_counts import TreeCounts
 from ..segmentation.trained import SEGMENTER_FILE, TrainedSegmenter
 
 _DICTIONARY_FILE, _COUNTS_FILE, _WORDS_FILE = "dictionary.zip", "counts.zip", "words.json"
+SHARED_FOLDER = "shared"
+"""Beside the bundled checkpoints, it has the files that two of them have in common."""
+
 COMPANION_FILES = (SEGMENTER_FILE, _DICTIONARY_FILE, _COUNTS_FILE, _WORDS_FILE)
 
 
@@ -42,10 +46,12 @@ class Companions:
         companions = cls()
         for file, digest in digests.items():
             path = find(file) if file in COMPANION_FILES else None
+            if (path is None or not path.is_file()) and file in COMPANION_FILES:
+                path = Path(name).parent / SHARED_FOLDER / file
             if path is None or not path.is_file() or _digest(path) != digest:
                 raise CheckpointError(f"{name}: {file} is missing or damaged; copy or download it again")
             if file == SEGMENTER_FILE:
-                companions.segmenter = TrainedSegmenter.load(path)
+                companions.segmenter = _segmenter(path, digest)
             elif file == _DICTIONARY_FILE:
                 companions.dictionary = Dictionary(path.read_bytes())
             elif file == _COUNTS_FILE:
@@ -70,6 +76,12 @@ class Companions:
             stored = json.dumps(words, separators=(",", ":"), sort_keys=True)  # in the text's order, forms tell it
             (folder / _WORDS_FILE).write_text(stored, encoding="ascii")
         return {file: _digest(folder / file) for file in COMPANION_FILES if (folder / file).exists()}
+
+
+@lru_cache(maxsize=1)
+def _segmenter(path: Path, digest: str) -> TrainedSegmenter:
+    """A command splits its text before it loads its parser, and both need this file."""
+    return TrainedSegmenter.load(path)
 
 
 def _digest(path: Path) -> str:

@@ -34,7 +34,9 @@ class HintInput(WordInput):
 
 def _hints_of(request: Request, companions: Companions) -> np.ndarray:
     """A form that no list has gets the tags that it had in the user's trees."""
-    tags = [own or companions.attested.readings(word) for word, own in zip(request.words, request.listed, strict=True)]
+    tags = request.listed
+    if companions.attested:
+        tags = [own or companions.attested.readings(word) for word, own in zip(request.words, tags, strict=True)]
     return word_hints(request.words, tags, companions.statistics)
 
 
@@ -44,9 +46,9 @@ def word_hints(words: Sequence[str], tags: Sequence[Collection[str]], statistics
     hints[:, STATISTICS.stop :] = [_shape(word) for word in words]
     if statistics:
         hints[:, STATISTICS] = [statistics.get(folded(word)) or statistics[""] for word in words]
-    for row, listed in zip(hints, tags, strict=True):
+    for place, listed in enumerate(tags):
         if listed:
-            row[[0, *(UPOS_IDS[tag] for tag in listed)]] = 1.0
+            hints[place, [0, *(UPOS_IDS[tag] for tag in listed)]] = 1.0
     return hints
 
 

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from math import log
+from operator import itemgetter
 from typing import NamedTuple
 
 from ..segmentation.marks import capitalised, lowered
+from .attested import NO_LEMMA, NOTHING, Attested, change_between
 from .lemma_lists import LemmaLists
 
 # The weights of a candidate's merits, rounded from logistic regression on sentences outside the dictionary.
@@ -17,6 +20,7 @@ _NETWORK, _ENDINGS, _KNOWN, _LISTED, _HEADWORD, _UNCHANGED, _OTHER_TAG = 0.3, 0.
 _MOSTLY_CAPITALS, _SOME_CAPITALS = 0.7, 0.05
 _IRREGULAR = 0.05
 _LONGEST_ACRONYM = 4
+_REMEMBERED_FORMS = 1 << 13
 _PLURAL_OF_F = re.compile("(?:cal|hal|hoo|lea|shea|shel|thie)ves")  # the list has only the verbs that are spelled so
 _LONGEST_ENDING, _SMOOTHING, _TRIED = 5, 1.5, 6
 
@@ -32,17 +36,20 @@ class LemmaChoice:
     """For one language.
 
     Args:
-        attested: The trees' lemmas, by the tag and then by the form in lower case.
+        attested: The trees' forms, by the tag.
         is_whole: Whether the trees are so many that they have all the language's auxiliaries.
     """
 
-    def __init__(self, language: str | None, attested: Mapping[str, Mapping[str, str]], *, is_whole: bool) -> None:
-        self._attested, self._is_whole = attested, is_whole
-        self._lists = LemmaLists(language, attested)
-        self._endings = lru_cache(None)(lambda tag: _Endings(attested.get(tag, {})))
+    def __init__(self, language: str | None, attested: Mapping[str, Attested], *, is_whole: bool) -> None:
+        self._attested, self._is_whole = {tag: own.lemmas for tag, own in attested.items()}, is_whole
+        self._lists = LemmaLists(language, self._attested)
+        self._endings = lru_cache(None)(lambda tag: _Endings(attested.get(tag, NOTHING)))
+        self.settled = lru_cache(_REMEMBERED_FORMS)(self._settled)
+        self._listed = lru_cache(_REMEMBERED_FORMS)(self._looked_up)
 
-    def lemma(self, form: str, tag: str, language: str | None, guess: Callable[[], Guess]) -> str | None:
-        """The lemma that the trees have for `form` with this tag, or else the likeliest. None for a false auxiliary."""
+    def _settled(self, form: str, tag: str, language: str | None) -> str | None:
+        """The lemma of a form for which the network is not asked, such as one that the trees have with this tag."""
+        form = unicodedata.normalize("NFC", form)
         small = lowered(form, language)
         forms = self._attested.get(tag, {})
         if seen := forms.get(small) or forms.get(small.replace("’", "'")):
@@ -51,9 +58,12 @@ class LemmaChoice:
             return lowered(seen, language) if form == small and seen.istitle() and tag in ("NOUN", "VERB") else seen
         if (language, tag) == ("en", "NOUN") and _PLURAL_OF_F.fullmatch(small):
             return small[:-3] + "f"
-        if not any(map(str.isalpha, form)):
-            return form
-        guessed, known = guess(), self._endings(tag).lemmas
+        return None if any(map(str.isalpha, form)) else form
+
+    def likeliest(self, form: str, tag: str, language: str | None, guessed: Guess) -> str | None:
+        """The lemma of a form that is not `settled`. None for a false auxiliary."""
+        form = unicodedata.normalize("NFC", form)
+        small, known = lowered(form, language), self._endings(tag).lemmas
         merits = self._merits(small, tag, guessed.lemmas)
         if tag == "AUX" and self._is_whole:
             merits = {lemma: merit for lemma, merit in merits.items() if lemma in known}
@@ -65,7 +75,7 @@ class LemmaChoice:
         share = self._endings(tag).capital_share
         return 1.0 if tag == "PROPN" and (share > 1 - _MOSTLY_CAPITALS or self._lists.code == "es") else share
 
-    def _listed(self, lemma: str, tag: str) -> str | None:
+    def _looked_up(self, lemma: str, tag: str) -> str | None:
         """The list knows no tags. Where nouns have capitals, a small letter shows that it means another word."""
         if self._capital_share(tag) <= _MOSTLY_CAPITALS:
             listed = self._lists.lemma(lemma, tag)
@@ -96,7 +106,7 @@ class LemmaChoice:
         if form[1:] != small[1:] and len(form) == len(small):
             is_acronym = not form.isupper() or (lemma == small and len(form) <= _LONGEST_ACRONYM)
             if is_acronym and (share > _MOSTLY_CAPITALS or lowers < 0.5):
-                kept = _shared(small, lemma)
+                kept = len(small) - change_between(small, lemma)[0]
                 return form[:kept] + lemma[kept:]
         if share > _MOSTLY_CAPITALS:
             has_capital = form != small or tag == "NOUN"
@@ -108,46 +118,47 @@ class LemmaChoice:
 class _Endings:
     """What one tag's trees do to a form that ends in a certain way. The network mixes up tags and languages.
 
-    Args:
-        attested: The lemma of each form, which is in lower case.
-
     Attributes:
         lemmas: All of them, in lower case.
         capital_share: Of the lemmas in a script with capitals, those that start with one.
     """
 
-    def __init__(self, attested: Mapping[str, str]) -> None:
-        self.lemmas = {lemma.lower() for lemma in attested.values()}
-        cased = [lemma[0].isupper() for lemma in set(attested.values()) if lemma[0].lower() != lemma[0].upper()]
-        self.capital_share = (sum(cased) + 1) / (len(cased) + 2)
-        self._attested = attested
+    def __init__(self, attested: Attested) -> None:
+        self._attested, self._known = attested, dict[str, tuple[list[tuple[int, str, float]], float]]()
 
     @cached_property
-    def _changes(self) -> Mapping[str, Counter[tuple[int, str]]]:
-        changes: defaultdict[str, Counter[tuple[int, str]]] = defaultdict(Counter)
-        for form, lemma in self._attested.items():
-            kept = _shared(form, lemma.lower())
-            change = len(form) - kept, lemma.lower()[kept:]
-            for size in range(min(len(form), _LONGEST_ENDING) + 1):  # a change that reaches past an ending is no guide
-                changes[form[len(form) - size :]][change if change[0] <= size else (0, "\t")] += 1
-        return changes
+    def lemmas(self) -> set[str]:
+        return set(map(str.lower, self._attested.lemmas.values()))
+
+    @cached_property
+    def capital_share(self) -> float:
+        firsts = Counter(map(itemgetter(0), set(self._attested.lemmas.values())))
+        cased = {letter: count for letter, count in firsts.items() if letter.lower() != letter.upper()}
+        return (sum(count for letter, count in cased.items() if letter.isupper()) + 1) / (sum(cased.values()) + 2)
 
     def chances(self, form: str) -> dict[str, float]:
         """The likeliest lemmas of `form`, with Witten-Bell smoothing from each ending to the next shorter."""
         chances: defaultdict[str, float] = defaultdict(float)
         rest = 1.0
         for size in range(min(len(form) - 1, _LONGEST_ENDING), -1, -1):
-            if changes := self._changes.get(form[len(form) - size :]):
-                total = changes.total() + _SMOOTHING * len(changes)
-                for (cut, ending), count in changes.most_common(_TRIED):
-                    if ending != "\t":
-                        chances[form[: len(form) - cut] + ending] += rest * count / total
-                rest *= _SMOOTHING * len(changes) / total
+            changes, passed_on = self._changes(form[len(form) - size :])
+            for cut, ending, chance in changes:
+                chances[form[: len(form) - cut] + ending] += rest * chance
+            rest *= passed_on
         return chances
 
-
-def _shared(first: str, second: str) -> int:
-    """The length of their common start."""
-    return next(
-        (n for n, (a, b) in enumerate(zip(first, second, strict=False)) if a != b), min(len(first), len(second))
-    )
+    def _changes(self, ending: str) -> tuple[list[tuple[int, str, float]], float]:
+        """The commonest changes to the forms with `ending`, with their chances, and the chance that is left."""
+        if ending not in self._known:
+            changes, counts = self._attested.changes, dict[int | None, int]()
+            for number, count in Counter(self._attested.change_ids[self._attested.ending_in(ending)]).items():
+                if number != NO_LEMMA:  # a change that reaches past the ending is no guide
+                    kind = number if changes[number][0] <= len(ending) else None
+                    counts[kind] = counts.get(kind, 0) + count
+            if not counts:
+                return [], 1.0
+            total = sum(counts.values()) + _SMOOTHING * len(counts)
+            tried = sorted(counts, key=counts.__getitem__, reverse=True)[:_TRIED]
+            commonest = [(*changes[number], counts[number] / total) for number in tried if number is not None]
+            self._known[ending] = commonest, _SMOOTHING * len(counts) / total
+        return self._known[ending]

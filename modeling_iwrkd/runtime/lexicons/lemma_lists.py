@@ -27,7 +27,7 @@ _NON_COMMERCIAL = ("la", "grc")
 _CODES = {"hr": "hbs", "sr": "hbs", "no": "nb", "sme": "se"}
 """Where simplemma's code is not UD's."""
 
-_SAMPLE, _LEAST_CHECKED, _LEAST_AGREEMENT = 400, 30, 0.7
+_SAMPLE, _PARTS, _LEAST_CHECKED, _LEAST_AGREEMENT = 400, 8, 30, 0.7
 _LOADING = threading.Lock()
 
 
@@ -61,10 +61,13 @@ class LemmaLists:
             return _lookup().get_lemma(form, self.code) if self._agrees[tag] else None
 
     def _agrees_on(self, tag: str) -> bool:
-        pairs = list(self.attested.get(tag, {}).items())
+        pairs, same = list(self.attested.get(tag, {}).items()), list[bool]()
         sample = pairs[:: 1 + len(pairs) // _SAMPLE]
-        both = [(_lookup().get_lemma(form, self.code), lemma) for form, lemma in sample]
-        same = [listed.lower() == lemma.lower() for listed, lemma in both if listed]
+        for part in range(_PARTS):  # one part mostly settles it
+            both = [(_lookup().get_lemma(form, self.code), lemma) for form, lemma in sample[part::_PARTS]]
+            same += [listed.lower() == lemma.lower() for listed, lemma in both if listed]
+            if len(same) >= _LEAST_CHECKED and abs(sum(same) / len(same) - _LEAST_AGREEMENT) > len(same) ** -0.5:
+                break
         if len(same) < _LEAST_CHECKED:
             return tag != "NOUN" and self._agrees_on("NOUN")
         return sum(same) >= _LEAST_AGREEMENT * len(same)

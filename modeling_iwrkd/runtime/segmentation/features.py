@@ -80,15 +80,16 @@ class Questions(NamedTuple):
 
 
 class Paragraph:
-    """The rules' draft of a paragraph, as arrays."""
+    """The rules' draft as arrays. Where it has several paragraphs, no feature reaches from one into another."""
 
     def __init__(self, rules: Draft) -> None:
         self.rules, self.text = rules, Characters(rules.text)
         shapes = self.text.shapes
         self._letter, self._unspaced = shaped(shapes, "Aam"), shaped(shapes, "Hhkt")
         runs = np.where(self._letter, ord("a"), shapes)
-        self._runs = np.concatenate([[0] * 3, np.flatnonzero(runs[1:] != runs[:-1]) + 1, [len(runs)] * 3]).astype(int)
-        self._cuts = np.array(sorted({0, len(runs), *rules.cuts}))
+        bounds = [edge for span in rules.paragraphs for edge in span]
+        self._runs = np.sort(np.concatenate([bounds * 3, np.flatnonzero(runs[1:] != runs[:-1]) + 1])).astype(int)
+        self._cuts = np.array(sorted({*bounds, *rules.cuts}))
         self._is_cut, is_firm = np.zeros((2, len(runs) + 1), bool)
         self._is_cut[self._cuts] = is_firm[list(rules.firm)] = True
         # Only the rules part a character from its combining marks, or one emoji from the next.
@@ -134,13 +135,15 @@ class Paragraph:
         """Whether a sentence starts at a token. Where there is no question, none does."""
         shapes, numbers = self.text.shapes, np.arange(len(starts))
         verdicts = np.array([self.rules.verdicts.get(start, Verdict.UNMARKED) for start in starts.tolist()], int)
+        margins, firsts, lasts = self._own_paragraphs(starts)
         edges = np.concatenate([[0], np.flatnonzero(verdicts >= Verdict.LIKELY), [len(starts) + 1]])
         last, following = self._reach(edges, np.maximum(numbers, 1))
+        last, following = np.maximum(last, firsts), np.where(following > lasts, lasts + 2, following)
         before = ends[numbers - 1] - 1
-        bare = (following - last > _UNPUNCTUATED_TOKENS) | shaped(shapes[np.maximum(before - 1, 0)], "t")
+        bare = (following - last > _UNPUNCTUATED_TOKENS) | shaped(shapes[np.maximum(before - 1, margins)], "t")
         hinted = (shapes[starts] == ord("A")) | ~shaped(shapes[before], "Aam0")
         unmarked = (verdicts == Verdict.UNMARKED) & (before + 1 < starts) & (bare | hinted)
-        asked = np.flatnonzero((unmarked | (verdicts > Verdict.UNMARKED)) & (numbers > 0))
+        asked = np.flatnonzero((unmarked | (verdicts > Verdict.UNMARKED)) & (numbers > firsts))
         opened = (shaped(shapes[starts], _OPENERS).astype(int) - shaped(shapes[starts], _CLOSERS)).cumsum()
         for first in range(0, len(asked), _BLOCK):
             places = asked[first : first + _BLOCK]
@@ -193,8 +196,14 @@ class Paragraph:
         """The nearest of `edges` before and after each offset."""
         return edges[edges.searchsorted(at) - 1], edges[edges.searchsorted(at, "right")]
 
-    @staticmethod
-    def _neighbours(starts: np.ndarray, ends: np.ndarray, places: np.ndarray) -> dict[str, np.ndarray]:
-        before = starts[np.maximum(places - np.array([[1], [2], [3]]), 0)]
+    def _own_paragraphs(self, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each token, its paragraph's first offset, first token and last token."""
+        margins = np.array([start for start, _ in self.rules.paragraphs])
+        own, firsts = margins.searchsorted(starts, "right") - 1, np.append(starts.searchsorted(margins), len(starts))
+        return margins[own], firsts[own], firsts[own + 1] - 1
+
+    def _neighbours(self, starts: np.ndarray, ends: np.ndarray, places: np.ndarray) -> dict[str, np.ndarray]:
+        _, firsts, lasts = self._own_paragraphs(starts)
+        before = starts[np.maximum(places - np.array([[1], [2], [3]]), firsts[places])]
         columns = {"before": before[0], "before2": before[1], "before3": before[2], "before+1": before[0] + 1}
-        return columns | {"after": ends[places], "after2": ends[np.minimum(places + 1, len(ends) - 1)]}
+        return columns | {"after": ends[places], "after2": ends[np.minimum(places + 1, lasts[places])]}

@@ -42,7 +42,7 @@ class Habits:
     endings: dict[str, str] = field(default_factory=dict)
 
     def sentences(self, text: str, rules: Draft, language: str | None, *, one_sentence: bool) -> list[list[Token]]:
-        """The sentences of the paragraph `text`, of which the rules made `rules`."""
+        """The sentences of `text`, of which the rules made `rules`."""
         paragraph = Paragraph(rules)
         cuts, inner = set(rules.cuts), []
         for questions in paragraph.cut_questions(self.vocabulary):
@@ -55,7 +55,9 @@ class Habits:
         starts, ends = np.array(spans).T
         tokens = [Token(start, end, (text[start:end],)) for start, end in spans]
         self._cut_words(tokens, sorted(inner), starts.tolist())
-        if places := [place for place, (start, end) in enumerate(spans) if fused_key(text[start:end]) in self.fused]:
+        forms = [text[start:end] for start, end in spans] if self.fused else []
+        fused = {form for form in set(forms) if fused_key(form) in self.fused}
+        if places := [place for place, form in enumerate(forms) if form in fused]:
             several = paragraph.fused_questions(starts, ends, np.array(places)).answers(self.weights)
             for place in np.array(places)[several].tolist():
                 start, end = spans[place]
@@ -66,7 +68,7 @@ class Habits:
         first: set[int] = set()
         for questions in () if one_sentence else paragraph.end_questions(starts, ends):
             first.update(questions.at[questions.answers(self.weights)].tolist())
-        return grouped(tokens, (token.start in first for token in tokens))
+        return grouped(tokens, first, rules)
 
     def restored(self, piece: str) -> str:
         """The word that `piece` stands for before a clitic."""

@@ -140,5 +140,6 @@ class Table(NamedTuple):
     def get(self, keys: np.ndarray) -> np.ndarray:
         if not len(self.keys):
             return np.zeros(keys.shape, np.float32)
-        places = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
-        return np.where(self.keys[places] == keys, self.values[places], np.float32(0))
+        distinct, back = np.unique(keys, return_inverse=True)  # in order, each search starts where the last one ended
+        places = np.minimum(self.keys.searchsorted(distinct), len(self.keys) - 1)
+        return np.where(self.keys[places] == distinct, self.values[places], np.float32(0))[back].reshape(keys.shape)

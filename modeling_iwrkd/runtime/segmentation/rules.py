@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, groupby, pairwise
 from typing import NamedTuple
+
+import numpy as np
 
 from ..base.errors import IWRKDError
 from ..base.languages import language_code
 from .conventions import conventions_for
 from .ends import Verdict, sentence_ends
+from .hashing import MARGIN
 from .layout import stretches
 from .marks import with_apostrophes, without_aids
 from .protocol import Segment, Token, language_of
@@ -24,21 +28,25 @@ MAX_TEXT_WORDS = 200
 SPACE = re.compile(r"[\s\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 """What parts tokens and belongs to none: white space, control characters, zero-width spaces and byte order marks."""
 
+_GAP, _CHARACTERS_AT_ONCE = " " * MARGIN, 30_000
+
 
 class Draft(NamedTuple):
-    """What the rules make of a paragraph.
+    """What the rules make of a paragraph, or of several with wide gaps between them.
 
     Attributes:
         text: The paragraph, with plain spaces, and a letter for each mark that counts as one.
         cuts: The offsets at which a token starts or ends.
         firm: The offsets at which `cuts` is not to be overruled, whether it has them or not.
         verdicts: Whether a sentence starts, for the offsets that follow a mark.
+        paragraphs: Where each starts and ends.
     """
 
     text: str
     cuts: set[int]
     firm: set[int]
     verdicts: dict[int, Verdict]
+    paragraphs: list[Span]
 
 
 class RuleSegmenter:
@@ -53,11 +61,16 @@ class RuleSegmenter:
         spaced = SPACE.sub(" ", text)
         spans = [(0, len(text))] if one_sentence else stretches(text)
         sentences: list[list[Token]] = []
-        for start, end, code in self._passages(spaced, [s for s in spans if spaced[slice(*s)].strip()], language):
-            bare, kept = without_aids(spaced[start:end], code)
-            normal, places = composed(bare)
-            offsets = [start + kept[place] for place in places]
-            for tokens in self._sentences(normal, code, letters, one_sentence):
+        passages = self._passages(spaced, [span for span in spans if spaced[slice(*span)].strip()], language)
+        for (code, _), run in groupby(passages, lambda passage: (passage[2], passage[0] // _CHARACTERS_AT_ONCE)):
+            paragraphs, offsets = [], list[int]()
+            for start, end, _ in run:
+                bare, kept = without_aids(spaced[start:end], code)
+                normal, places = composed(bare)
+                paragraphs.append(normal)
+                offsets += [start + kept[place] for place in places] + [end] * (len(_GAP) - 1)
+            normal = _GAP.join(paragraphs)
+            for tokens in self._sentences(paragraphs, code, letters, one_sentence):
                 moved = [_as_written(token, normal, text, offsets) for token in tokens]
                 if moved := [token for token in moved if token.start < token.end]:
                     sentences += (Segment(own, code) for own in _bounded(moved))
@@ -69,10 +82,25 @@ class RuleSegmenter:
         """The stretches to split, each with its language."""
         return [(start, end, language) for start, end in spans]
 
-    def _sentences(self, paragraph: str, language: str | None, letters: str, one_sentence: bool) -> list[list[Token]]:
-        rules = draft(paragraph, language, letters)
-        tokens = [Token(start, end, (paragraph[start:end],)) for start, end in token_spans(paragraph, rules.cuts)]
-        return grouped(tokens, (rules.verdicts.get(token.start, Verdict.NEVER) >= Verdict.LIKELY for token in tokens))
+    def _sentences(self, paragraphs: list[str], language: str | None, letters: str, is_one: bool) -> list[list[Token]]:
+        """With offsets into the paragraphs as `joined` joins them."""
+        text, rules = joined(paragraphs, language, letters)
+        tokens = [Token(start, end, (text[start:end],)) for start, end in token_spans(text, rules.cuts)]
+        return grouped(tokens, [start for start, own in rules.verdicts.items() if own >= Verdict.LIKELY], rules)
+
+
+def joined(paragraphs: Sequence[str], language: str | None, letters: str) -> tuple[str, Draft]:
+    """The paragraphs as one text and one draft, so that a trained segmenter asks about all of them at once."""
+    whole, start, texts = Draft("", set(), set(), {}, []), 0, []
+    for paragraph in paragraphs:
+        own = draft(paragraph, language, letters)
+        texts.append(own.text)
+        whole.cuts.update([start + offset for offset in own.cuts])
+        whole.firm.update([start + offset for offset in own.firm])
+        whole.verdicts.update({start + offset: verdict for offset, verdict in own.verdicts.items()})
+        whole.paragraphs.append((start, start + len(paragraph)))
+        start += len(paragraph) + len(_GAP)
+    return _GAP.join(paragraphs), whole._replace(text=_GAP.join(texts))
 
 
 def draft(paragraph: str, language: str | None, letters: str = "") -> Draft:
@@ -89,19 +117,24 @@ def draft(paragraph: str, language: str | None, letters: str = "") -> Draft:
         cuts.difference_update(range(start, end))
         cuts |= {start, end}
         firm.update(range(start, end + 1))
-    return Draft(text, cuts, firm, verdicts)
+    return Draft(text, cuts, firm, verdicts, [(0, len(text))])
 
 
 def token_spans(text: str, cuts: Iterable[int]) -> list[Span]:
     """The stretches between `cuts`, less the spaces."""
-    edges = sorted({0, len(text), *cuts, *(edge for gap in re.finditer(" +", text) for edge in gap.span())})
-    return [(start, end) for start, end in pairwise(edges) if text[start] != " "]
+    is_space = np.frombuffer(f" {text} ".encode("utf-32-le", "surrogatepass"), np.uint32) == ord(" ")
+    is_edge = is_space[:-1] | is_space[1:]
+    is_edge[list(cuts)] = True
+    starts, ends = np.flatnonzero(is_edge & ~is_space[1:]), np.flatnonzero(is_edge & ~is_space[:-1])
+    return list(zip(starts.tolist(), ends.tolist(), strict=True))
 
 
-def grouped(tokens: list[Token], starts: Iterable[bool]) -> list[list[Token]]:
-    """`tokens` as sentences, given for each whether it starts one."""
-    edges = [0, *(place for place, start in enumerate(starts) if start and place), len(tokens)]
-    return [tokens[first:last] for first, last in pairwise(edges)]
+def grouped(tokens: list[Token], starts: Iterable[int], rules: Draft) -> list[list[Token]]:
+    """`tokens` as sentences. One starts with each paragraph, and with each token at one of the offsets `starts`."""
+    places = {token.start: place for place, token in enumerate(tokens)}
+    offsets, edges = list(places), {0, len(tokens), *(places[start] for start in starts if start in places)}
+    edges.update(bisect_left(offsets, start) for start, _ in rules.paragraphs)
+    return [tokens[first:last] for first, last in pairwise(sorted(edges))]
 
 
 def _as_written(token: Token, normal: str, text: str, offsets: Sequence[int]) -> Token:

@@ -19,7 +19,7 @@ from .habits import Habits
 from .hashing import Table
 from .protocol import Token
 from .recognition import UNKNOWN, Recogniser
-from .rules import RuleSegmenter, draft
+from .rules import RuleSegmenter, joined
 from .unicode import Span
 
 SEGMENTER_FILE = "segmenter.npz"
@@ -60,14 +60,14 @@ class TrainedSegmenter(RuleSegmenter):
         runs = (list(run) for _, run in groupby(zip(pieces, codes, strict=True), lambda pair: (pair[0][0], pair[1])))
         return [(run[0][0][1], run[-1][0][2], run[0][1]) for run in runs]
 
-    def _sentences(self, paragraph: str, language: str | None, letters: str, one_sentence: bool) -> list[list[Token]]:
+    def _sentences(self, paragraphs: list[str], language: str | None, letters: str, is_one: bool) -> list[list[Token]]:
         named = None if language in (UNKNOWN, UNNAMED) else language
         habits = self.languages.get(language or "")
         if habits is None and named and self.default == UNNAMED:
             habits, named = self.languages[UNNAMED], None
         if habits is None:
-            return super()._sentences(paragraph, named, letters, one_sentence)
-        return habits.sentences(paragraph, draft(paragraph, named, letters), named, one_sentence=one_sentence)
+            return super()._sentences(paragraphs, named, letters, is_one)
+        return habits.sentences(*joined(paragraphs, named, letters), named, one_sentence=is_one)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> TrainedSegmenter:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from .clitics import arabic_cuts
@@ -154,8 +155,13 @@ def _edge_apostrophes(simple: str, conventions: Conventions) -> Iterator[int]:
 
 def _english_cuts(simple: str, edges: list[int], conventions: Conventions) -> Iterator[int]:
     for start, end in pairwise(edges):
-        word = simple[start:end]
-        if not word.isalpha() and (clitic := _ENGLISH_CLITIC.search(word)):
-            yield start + clitic.start()
-        elif conventions.language == "en" and (fused := _ENGLISH_FUSED.match(word) or _UNIT.match(word)):
-            yield start + fused.end()
+        if (cut := _english_cut(simple[start:end], conventions.language == "en")) is not None:
+            yield start + cut
+
+
+@lru_cache(maxsize=1 << 13)
+def _english_cut(word: str, is_english: bool) -> int | None:
+    if not word.isalpha() and (clitic := _ENGLISH_CLITIC.search(word)):
+        return clitic.start()
+    fused = is_english and (_ENGLISH_FUSED.match(word) or _UNIT.match(word))
+    return fused.end() if fused else None

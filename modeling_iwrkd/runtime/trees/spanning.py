@@ -83,6 +83,21 @@ def best_tree(
     return best
 
 
+def greedy_trees(scores: np.ndarray, is_word: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each word's best head, and for each sentence whether those are a tree with one root, and so the best tree.
+
+    `scores` has shape [batch, words + 1, words + 1], and `is_word` and the heads [batch, words + 1]. Node 0 and
+    padding have the head 0.
+    """
+    nodes = np.arange(is_word.shape[1])
+    can_be_head = (is_word | (nodes == 0))[:, None] & (nodes[:, None] != nodes)
+    heads = above = np.where(can_be_head, scores, -np.inf).argmax(axis=2) * is_word
+    for _ in range(len(nodes).bit_length()):
+        above = np.take_along_axis(above, above, axis=1)
+    is_sound = np.isfinite(np.take_along_axis(scores, heads[..., None], axis=2)).all(axis=(1, 2))
+    return heads, is_sound & ~above.any(axis=1) & (((heads == 0) & is_word).sum(axis=1) == 1)
+
+
 def with_twins_shuffled(heads: list[int], scores: np.ndarray) -> list[int]:
     """A tree as good as `heads`, in which words that `scores` cannot tell apart have swapped roles at random.
 

@@ -33,13 +33,12 @@ def int8_products(model: Any) -> Iterator[None]:
 
 class _Int8Map:
     def __init__(self, linear: nn.Linear, span: InputRange) -> None:
-        self.weight, self.forwards = linear.weight, session(linear_graph(linear, span))
+        self.weight, self.forwards = linear.weight, _session(linear, span)
 
     @cached_property
     def backwards(self) -> Any:
         transposed = linear_map(self.weight.T, torch.zeros(self.weight.shape[1]))
-        with torch.inference_mode(False):
-            return session(linear_graph(transposed, InputRange(None, None, 128)))
+        return _session(transposed, InputRange(None, None, 128))
 
     def __call__(self, inputs: Tensor) -> Tensor:
         outputs: Tensor = _Product.apply(inputs, self)
@@ -55,6 +54,10 @@ class _Product(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
         return _run(context.int8_map.backwards, gradient), None
+
+
+def _session(linear: nn.Linear, span: InputRange) -> Any:
+    return session(linear_graph(linear, span), keeps_memory=False)  # there are dozens, which would hold gigabytes
 
 
 def _run(graph: Any, inputs: Tensor) -> Tensor:
