@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -99,7 +99,6 @@ class SubtypeHead(Head):
 def _choices(subtypes: tuple[str, ...], lines: tuple[str, ...]) -> dict[str | None, dict[str, list[int]]]:
     found: dict[str | None, dict[str, list[int]]] = {}
     for language, *names in map(str.split, lines):
-        found[language] = own = defaultdict(list)
         for name in names:
-            own[universal(name)].append(subtypes.index(name))
+            found.setdefault(language, {}).setdefault(universal(name), []).append(subtypes.index(name))
     return found

@@ -52,7 +52,7 @@ class _Product(torch.autograd.Function):
         return _run(int8_map.forwards, inputs)
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
         return _run(context.int8_map.backwards, gradient), None
 
 

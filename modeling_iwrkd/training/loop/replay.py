@@ -42,7 +42,7 @@ class ReplayingTrainer(Trainer):
             return super().training_step(model, dict(inputs)) / _weight(inputs["word_mask"])
 
     def compute_loss(self, model: nn.Module, inputs: dict[str, Any], *args: Any, **options: Any) -> Any:
-        found = super().compute_loss(model, inputs, *args, **options)
+        found: Any = super().compute_loss(model, inputs, *args, **options)
         return found * _weight(inputs["word_mask"]) if model.training else found
 
 
