@@ -1,11 +1,12 @@
 """Speed and memory from raw text, in one run, on one core and on two: python benchmarks/raw_speed.py
 
-Leave the machine idle. It needs Linux. The first run installs and trains the peers. It writes
-`model_cards/results/raw-speed.csv`, and `docs/performance.md` explains the figures.
+Leave the machine idle. It needs Linux. The first run trains UDPipe. It writes `raw-speed.csv` and `speed-profile.csv`
+to `model_cards/results`, and `docs/performance.md` explains the figures.
 """
 
 from __future__ import annotations
 
+import json
 import os
 import subprocess
 import sys
@@ -23,10 +24,10 @@ from modeling_iwrkd.data.treebanks import read_split
 from modeling_iwrkd.experiments.languages import LANGUAGES
 
 MIX, MIX_SENTENCES = "en fr de es pt ru fi cs id ko zh ja".split(), 40
-PEERS = {"udpipe": "ufal", "spacy": "en_core_web_sm", "stanza": None}
+PEERS = {"udpipe": "ufal", "spacy": "en_core_web_sm"}
 """Each with the package that the user must have installed."""
 
-_REPEATED_UNDER = 5.0
+_REPEATED_UNDER = 12.0
 """A run of fewer seconds is timed twice, and the better one counts."""
 
 
@@ -62,7 +63,7 @@ def commands() -> Iterator[tuple[str, list[str]]]:
     yield "iwrkd-small", [*own, "--model", "iwrkd-small"]
     yield "iwrkd-multi", own
     for name, package in PEERS.items():
-        if package and not find_spec(package):
+        if not find_spec(package):
             print(f"{name} is skipped, since the package {package} is not installed", file=sys.stderr)
         else:
             prepare(name)
@@ -79,7 +80,15 @@ def write_texts(folder: Path) -> dict[str, int]:
     return {name: sum(len(tree.words) for _, part in parts for tree in part) for name, parts in texts.items()}
 
 
-def timings() -> list[Timing]:
+def profile(model: str, text: Path) -> list[dict[str, object]]:
+    command = [sys.executable, str(Path(__file__).with_name("profile_parse.py")), model, str(text)]
+    done = subprocess.run(command, env=os.environ | {"OMP_NUM_THREADS": "1"}, capture_output=True, check=True)
+    parts = json.loads(done.stdout).items()
+    return [{"system": model, "text": text.stem, "part": part, "seconds": seconds} for part, seconds in parts]
+
+
+def timings() -> tuple[list[Timing], list[dict[str, object]]]:
+    """And the profiles."""
     found: list[Timing] = []
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -95,12 +104,14 @@ def timings() -> list[Timing]:
                 Timing(system=name, cores=cores, text=text, words=words[text], seconds=seconds, peak_megabytes=peak)
             )
             print(found[-1], file=sys.stderr)
-    return found
+        profiled = ("iwrkd-small", "ewt"), ("iwrkd-small", "mix"), ("iwrkd-multi", "ewt")
+        return found, [row for model, text in profiled for row in profile(model, folder / f"{text}.txt")]
 
 
 if __name__ == "__main__":
-    measured = timings()
+    measured, profiles = timings()
     # Only now: a child's peak memory would include whatever this process had loaded.
     from languages import write_results
 
     write_results("raw-speed.csv", measured)
+    write_results("speed-profile.csv", profiles)

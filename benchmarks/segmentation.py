@@ -26,7 +26,7 @@ from modeling_iwrkd.runtime.segmentation.rules import RuleSegmenter
 from modeling_iwrkd.runtime.segmentation.trained import SEGMENTER_FILE, TrainedSegmenter
 
 ROOT = Path(__file__).parents[1]
-BUNDLED = ROOT / "modeling_iwrkd" / "checkpoints" / "iwrkd-multi" / SEGMENTER_FILE
+BUNDLED = ROOT / "modeling_iwrkd" / "checkpoints" / "shared" / SEGMENTER_FILE
 RESULTS = ROOT / "model_cards" / "results" / "segmentation.csv"
 TWELVE = "en fr de es pt ru fi cs id ko zh ja".split()
 OTHERS = (("he", "UD_Hebrew-IAHLTwiki"), ("he", "UD_Hebrew-IAHLTknesset"), ("th", "UD_Thai-TUD"))

@@ -10,7 +10,7 @@ from pathlib import Path
 import accuracy_tables
 from correcting import correcting, draw_correcting
 from languages import RESULTS
-from peers.speed_report import draw_speed, raw_ratios, raw_speed
+from peers.speed_report import draw_speed, raw_ratios, raw_speed, speed_profile
 
 from modeling_iwrkd.experiments.report import sections, write_report
 
@@ -20,7 +20,7 @@ PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md")), *sorted(DOCS.par
 _ACCURACY = "headline glosses raw_text published accuracy small unseen curve confidence adaptation".split()
 _ACCURACY += ["recipes", "reruns"]
 TABLES: dict[str, Callable[[], str]] = {name: getattr(accuracy_tables, name) for name in _ACCURACY}
-TABLES |= {"correcting": correcting, "raw_speed": raw_speed, "raw_ratios": raw_ratios}
+TABLES |= {"correcting": correcting, "raw_speed": raw_speed, "raw_ratios": raw_ratios, "speed_profile": speed_profile}
 
 
 @cache

@@ -1,6 +1,6 @@
 """`run_peer.py PEER train FOLDER`, or `run_peer.py PEER parse FOLDER TEXT`, which prints the annotation.
 
-FOLDER has `train.conllu` and `dev.conllu`, with their running text in `train.txt` and `dev.txt`, and gets the model.
+FOLDER has `train.conllu`, and gets the model.
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ def main(name: str, job: str, folder: str, source: str = "") -> None:
         peer.train(Path(folder))
         return
     annotate, text, cores = peer.load(Path(folder)), Path(source).read_text("utf-8"), len(os.sched_getaffinity(0))
-    if cores == 1 or peer.HAS_THREADS:
+    if cores == 1:
         sys.stdout.write(annotate(text))
         return
     paragraphs = text.split("\n\n")

@@ -7,8 +7,6 @@ from pathlib import Path
 
 import en_core_web_sm
 
-HAS_THREADS = False
-
 
 def train(_: Path) -> None:
     """It comes trained."""

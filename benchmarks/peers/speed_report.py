@@ -6,15 +6,16 @@ from pathlib import Path
 
 from accuracy_tables import by_treebank
 from languages import SUFFIXES, read_results
+from profile_parse import RUNTIME
 
 from modeling_iwrkd.analysis.plots import COLOURS, new_figure, save_figure
 from modeling_iwrkd.experiments.markdown import table
 
 NAMES = {
     "iwrkd-small": "iwrkd-small", "iwrkd-multi": "iwrkd-multi",
-    "udpipe": "UDPipe 1", "stanza": "Stanza", "spacy": "spaCy en_core_web_sm",
+    "udpipe": "UDPipe 1", "spacy": "spaCy en_core_web_sm",
 }  # fmt: skip
-_PUBLISHED = {"udpipe": "UDPipe 1", "stanza": "Stanza"}
+_PUBLISHED = {"udpipe": "UDPipe 1"}
 
 
 def figure_of(system: str, cores: int, text: str, column: str = "seconds") -> float:
@@ -53,6 +54,20 @@ def raw_speed() -> str:
     return table(["words a second", *_COLUMNS, "one sentence, s", "peak MB", "LAS on EWT"], map(line, systems()))
 
 
+def shares(system: str, text: str) -> dict[str, float]:
+    """Each part's share of the processor's time."""
+    rows = [row for row in read_results("speed-profile.csv") if (row["system"], row["text"]) == (system, text)]
+    return {row["part"]: float(row["seconds"]) / sum(float(row["seconds"]) for row in rows) for row in rows}
+
+
+def speed_profile() -> str:
+    runs = {"`iwrkd-small`, EWT": ("iwrkd-small", "ewt"), "the mix": ("iwrkd-small", "mix")}
+    columns = [shares(*run) for run in (*runs.values(), ("iwrkd-multi", "ewt"))]
+    parts = sorted(columns[0], key=columns[0].__getitem__, reverse=True)
+    lines = ([part, *(f"{100 * column[part]:.0f}" for column in columns)] for part in parts)
+    return table(["% of the time", *runs, "`iwrkd-multi`, EWT"], lines)
+
+
 def raw_ratios() -> str:
     def over_udpipe(system: str, text: str) -> float:
         return speed(system, 1, text) / speed("udpipe", 1, text)
@@ -66,6 +81,9 @@ def raw_ratios() -> str:
         "`iwrkd-small`, the same": over_udpipe("iwrkd-small", "ewt"),
         "… on the mix": over_udpipe("iwrkd-small", "mix"),
         "Its two cores over twice one, without start-up": two / (2 * one),
+        "Its share of the time outside ONNX Runtime, EWT": sum(
+            share for part, share in shares("iwrkd-small", "ewt").items() if not part.startswith(RUNTIME)
+        ),
         "Its time for ten times EWT": tenfold("seconds"),
         "Its memory for that": tenfold("peak_megabytes"),
     }

@@ -7,8 +7,6 @@ from pathlib import Path
 
 from ufal import udpipe
 
-HAS_THREADS = False
-
 
 def train(folder: Path) -> None:
     """With the default sizes, and one pass over the trees."""

@@ -45,7 +45,7 @@ def with_columns(settings: Settings, sources: Sequence[Corpus]) -> Settings:
         inventories["language"] = [OTHER, *_languages_with("words", sources)]
         heads.append("language")
         fields["count_weight"] = model.get("count_weight", 1.0)
-        if settings.shared_subtypes and (subtypes := _subtypes(sources, inventories["language"], settings)):
+        if settings.shared_subtypes and (subtypes := shared_subtypes(sources, inventories["language"], settings)):
             inventories |= subtypes
             heads.append(SubtypeHead.name)
     if model.get("gloss_size"):
@@ -88,7 +88,7 @@ def companions_from(sources: Sequence[Corpus], settings: Settings, *, seed: int)
     return companions
 
 
-def _subtypes(sources: Sequence[Corpus], languages: Sequence[str], settings: Settings) -> dict[str, list[str]]:
+def shared_subtypes(sources: Sequence[Corpus], languages: Sequence[str], settings: Settings) -> dict[str, list[str]]:
     relations: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for corpus in sources:
         if corpus.record["language"] in languages:

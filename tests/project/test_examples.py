@@ -71,6 +71,9 @@ def desk(rich, trained, encoder_folder, hub, tmp_path, monkeypatch):
         glossed_flex(Path(f"{name}.flextext"))
     for name in ("en_ewt-ud-train", "en_ewt-ud-dev", "tr_penn-ud-train"):
         write_conllu(Path("ud-treebanks-v2.14", f"UD_{name[:2]}", f"{name}.conllu"), toy_rows(40))
+    for name in ("ud", "glossed"):
+        write_conllu(Path(name, "UD_Toy", f"en_{name}-ud-train.conllu"), toy_rows(200))
+        Path(name, "MANIFEST.tsv").write_text("treebank\tsplit\tuse\nUD_Toy\ttrain\tship\n")
     Path("ud-treebanks").symlink_to("ud-treebanks-v2.14")
     monkeypatch.setenv("IWRKD_DATA", "ud-treebanks")
     shutil.copytree(trained, "my-parser")
