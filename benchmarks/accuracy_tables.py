@@ -122,6 +122,7 @@ def small() -> str:
         return {
             "raw text: English-EWT": float(raw["en_ewt"]["las"]),
             "raw text: the twelve trained languages": average((raw[name] for name in TWELVE), "las"),
+            "… if subtypes count": average((raw[name] for name in TWELVE), "subtyped_las"),
             f"gold words: the {len(seen)} trained languages among the paper's": average(seen, "own_las"),
             f"gold words: its {len(others)} others": average(others, "own_las"),
             "gold words: the ten unseen languages": average(given("nothing", 0, model), "las"),

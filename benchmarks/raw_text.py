@@ -3,8 +3,9 @@
 The text is the file's own, with a blank line where a paragraph or a document starts. `iwrkd parse` gets no --language.
 The scores are the official scorer's F1, and `errors` are those that the official validator finds up to level 3; both
 come with `pip install udtools`. `own_errors` are those in 100 sentences at levels 4 and 5, which check a language's own
-guidelines, and `filled` is the percentage of sentences with any lemma or feature. Writes
-`model_cards/results/raw-text.csv`, or for `iwrkd-small` `raw-text-small.csv`, and goes on from what that file has.
+guidelines. `filled` is the percentage of sentences with any lemma or feature, and `subtyped_las` counts a relation as
+right only with its subtype. Writes `model_cards/results/raw-text.csv`, or for `iwrkd-small` `raw-text-small.csv`, and
+goes on from what that file has.
 """
 
 from __future__ import annotations
@@ -40,6 +41,19 @@ def validator_errors(path: Path, language: str = "ud", level: int = 3) -> list[s
     return lines or [done.stderr] * bool(done.returncode)
 
 
+def official_f1(gold: Path, parsed: Path) -> dict[str, str]:
+    scored = official("udeval", "--verbose", gold, parsed)
+    scored.check_returncode()
+    return {cells[0].strip(): cells[3] for line in scored.stdout.splitlines() if len(cells := line.split("|")) > 3}
+
+
+def with_subtypes_joined(path: Path) -> Path:
+    """A copy with `nsubjpass` for `nsubj:pass`, since the official scorer drops what follows a colon."""
+    copy, text = path.with_suffix(".joined"), path.read_text(encoding="utf-8")
+    copy.write_text(re.sub(r"(?m)^(\d+(?:\t[^\t]*){6}\t[a-z]+):", r"\1", text), encoding="utf-8")
+    return copy
+
+
 def measure(model: str, name: str, folder: Path) -> dict[str, object]:
     sentences = read_split(name, wanted=["test"]).sentences
     gold, text, parsed = folder / "gold.conllu", folder / "test.txt", folder / "parsed.conllu"
@@ -47,9 +61,7 @@ def measure(model: str, name: str, folder: Path) -> dict[str, object]:
     text.write_text(running_text(name, sentences), encoding="utf-8")
     if iwrkd(["parse", str(text), "--model", model, "--format", "text", "--output", str(parsed)]):
         raise SystemExit(1)
-    scored = official("udeval", "--verbose", gold, parsed)
-    scored.check_returncode()
-    f1 = {cells[0].strip(): cells[3] for line in scored.stdout.splitlines() if len(cells := line.split("|")) > 3}
+    f1, subtyped = official_f1(gold, parsed), official_f1(*map(with_subtypes_joined, (gold, parsed)))
     found, language = read_conllu(parsed), name.partition("_")[0]
     filled = sum(any(row[LEMMA] != "_" or row[FEATS] != "_" for row in one.word_rows) for one in found)
     errors = validator_errors(parsed, language, 5) if name in TWELVE else validator_errors(parsed)
@@ -59,7 +71,7 @@ def measure(model: str, name: str, folder: Path) -> dict[str, object]:
         {"treebank": name}
         | {row.lower(): float(f1[row]) for row in ROWS}
         | counts
-        | {"filled": 100 * filled / len(found)}
+        | {"filled": 100 * filled / len(found), "subtyped_las": float(subtyped["LAS"]) if name in TWELVE else ""}
     )
 
 

@@ -24,7 +24,7 @@ def sample(ud, treebank):
 def scores(model, gold):
     """From gold words, with its own tags."""
     right = []
-    for sentence, tree in zip(gold, model.parse([sentence.words for sentence in gold]), strict=True):
+    for sentence, tree in zip(gold, model.parse([one.words for one in gold], subtypes=False), strict=True):
         blank = ["_"] * len(tree.heads)
         found = zip(tree.heads, tree.relations, tree.upos, tree.lemmas or blank, tree.features or blank, strict=True)
         right += [
