@@ -81,7 +81,8 @@ def test_a_manifest_gives_its_shipped_files_and_the_end_of_each_is_held_out(mani
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("treebank,split,use\nUD_x,train,ship\n", "MANIFEST.tsv:1: has no column treebank"),
+        ("treebank\tsplit\nUD_x\ttrain\n", "names the columns treebank, split, use"),
+        ('Our data\n"treebank";"split";"use"\nUD_x;train;shp\n', "MANIFEST.tsv:3: the column use has"),
         ("treebank\tsplit\tuse\n\nUD_x\ttrain\tship\n", "MANIFEST.tsv:3: there is no file UD_x/"),
         ("Treebank\tSplit\tUse\nUD_x\ttest\tscore\n", "no row has `ship`"),
     ],
