@@ -38,19 +38,18 @@ def test_results(name: str) -> list[dict[str, object]]:
 
 
 def take_weights(trained: str, folder: Path) -> None:
-    """Tensors are stored in float16. The model gets the segmenter of `train_segmenter.py`.
+    """Tensors are stored in float16, but for LoRA's. The model gets the segmenter of `train_segmenter.py`.
 
     A distilled model has its encoder's layers to store, and makes room for them by dropping its rarer counts.
     """
     model = load_parser(trained)
-    for part in (model.network, model.low_rank):
-        part.half().float()
+    model.network.half().float()
     if "distilled_from" in model.config.provenance:
         model.companions.counts = model.companions.counts.thinned(LEAST_COUNT)
     model.config.provenance |= {"measured": model.trained_fingerprint()}
     if model.config.morphology_size:
         model.companions.segmenter = TrainedSegmenter.load(SHARED / SEGMENTER_FILE)
-    state = {key: value.half() for key, value in model.state_dict().items()}
+    state = {key: value if key.startswith("low_rank.") else value.half() for key, value in model.state_dict().items()}
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as saved:
         model.save_pretrained(saved, state_dict=state)

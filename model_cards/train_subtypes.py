@@ -1,7 +1,7 @@
 """Teaches a bundled model subtypes: python model_cards/train_subtypes.py iwrkd-multi runs/iwrkd-multi
 
-Only the new head trains, so the model's trees stay as they were. It learns from every fifth sentence of the `ship` files
-in IWRKD_DATA, in the languages that the model knows. A model of the recipe `multilingual` has this head from the start.
+Only the new head trains, so the model's trees stay as they were. It learns from every fifth sentence of the `ship`
+files in IWRKD_DATA, in the languages that the model knows. The recipe `multilingual` needs none of this.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ from modeling_iwrkd import load_parser
 from modeling_iwrkd.data.manifests import MANIFEST
 from modeling_iwrkd.runtime.heads.language import is_known
 from modeling_iwrkd.runtime.heads.subtypes import SubtypeHead
+from modeling_iwrkd.runtime.layers.blocks import initialise
 from modeling_iwrkd.training.columns import shared_subtypes, training_corpora
 from modeling_iwrkd.training.corpus import Corpus
 from modeling_iwrkd.training.sampling import Pool
@@ -27,7 +28,7 @@ from modeling_iwrkd.training.sources import read_sources
 from modeling_iwrkd.training.trainer import Stage, run_stage
 from modeling_iwrkd.training.vector_cache import VectorCache
 
-STEPS, LEARNING_RATE = 1500, 3e-3
+STEPS, LEARNING_RATE = 2500, 3e-3
 SETTINGS = settings_for("multilingual", "cpu", {"segmenter": False, "morphology": False})
 
 
@@ -37,7 +38,8 @@ def add_head(model: Parser, trees: Sequence[Corpus]) -> None:
     config.inventories = config.inventories | shared_subtypes(trees, config.inventories["language"], SETTINGS)
     config.heads = [*config.heads, SubtypeHead.name]
     model.requires_grad_(False)
-    model.network.add_layers([SubtypeHead(config)])
+    for layer in model.network.add_layers([SubtypeHead(config)]):
+        layer.apply(initialise)
 
 
 def main(name: str, output: str) -> None:
@@ -50,7 +52,7 @@ def main(name: str, output: str) -> None:
     drawn = training_corpora([replace(corpus, rows=corpus.rows[4::5]).encoded(cache) for corpus in trees], SETTINGS)
     pools = [Pool(corpus.rows, len(corpus.rows) ** 0.7) for corpus in drawn if corpus.rows]
 
-    heads, config.heads = config.heads, ["tags", SubtypeHead.name]
+    heads, config.heads = config.heads, ["tags", "arcs", SubtypeHead.name]
     plain = replace(SETTINGS, replays=0)
     run_stage(model, Stage("subtypes", pools, STEPS, LEARNING_RATE), plain, seed=0, scratch=Path(output))
     config.heads = heads

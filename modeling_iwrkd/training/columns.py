@@ -89,10 +89,12 @@ def companions_from(sources: Sequence[Corpus], settings: Settings, *, seed: int)
 
 
 def shared_subtypes(sources: Sequence[Corpus], languages: Sequence[str], settings: Settings) -> dict[str, list[str]]:
-    relations: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    """The inventories of `SubtypeHead` for `languages`."""
+    treebanks: defaultdict[str, defaultdict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     for corpus in sources:
-        if corpus.record["language"] in languages:
-            relations[corpus.record["language"]].update(name for row in corpus.rows for name in row["relations"])
+        if (language := corpus.record["language"]) in languages:
+            treebanks[language][corpus.record["name"]].update(name for row in corpus.rows for name in row["relations"])
+    relations = {language: own.values() for language, own in treebanks.items()}
     return SubtypeHead.inventories_for(relations, least_languages=settings.shared_subtypes)
 
 

@@ -123,12 +123,14 @@ def test_a_relative_keeps_most_of_the_spelling_and_a_cipher_has_a_new_key_each_t
     assert 0.3 < sum(kept) / len(kept) < 0.8
 
 
-def test_only_subtypes_that_languages_share_are_learned():
+def test_only_subtypes_that_languages_share_are_learned_and_only_where_half_of_the_treebanks_use_them():
     counts = {
-        "en": Counter({"nsubj:pass": 9, "obl:tmod": 4}),
-        "de": Counter({"nsubj:pass": 5, "obl:tmod": 9, "obl": 9}),
+        "en": [Counter({"nsubj:pass": 9, "obl:tmod": 4})],
+        "de": [Counter({"nsubj:pass": 5, "obl:tmod": 9, "obl": 9}), Counter(obl=9)],
+        "ko": [Counter({"nsubj:pass": 90}), Counter(obl=9), Counter(obl=9)],
+        "ja": [Counter(obl=9)],
     }
-    assert SubtypeHead.inventories_for(counts | {"ja": Counter(obl=9)}, least_languages=2) == {
+    assert SubtypeHead.inventories_for(counts, least_languages=2) == {
         "subtypes": ["nsubj:pass"],
         "subtypes_by_language": ["de nsubj:pass", "en nsubj:pass"],
     }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -33,21 +33,34 @@ class SubtypeHead(Head):
     name = "subtypes"
 
     @staticmethod
-    def inventories_for(relations: Mapping[str, Counter[str]], *, least_languages: int) -> dict[str, list[str]]:
-        """The subtypes that so many languages share. `relations` has the counts of each language."""
+    def inventories_for(
+        relations: Mapping[str, Collection[Counter[str]]], *, least_languages: int
+    ) -> dict[str, list[str]]:
+        """The subtypes that so many languages share. `relations` has the counts of each treebank of each language.
+
+        A language gets only those that half of its treebanks use, and so not one treebank's own habits.
+        """
         owned = {
-            language: sorted(name for name, count in counts.items() if ":" in name and count >= _LEAST_ARCS)
-            for language, counts in relations.items()
+            language: [name for name, count in sorted(sum(own, Counter[str]()).items()) if count >= _LEAST_ARCS]
+            for language, own in relations.items()
         }
-        spread = Counter(name for names in owned.values() for name in names)
+        spread = Counter(name for names in owned.values() for name in names if ":" in name)
         shared = sorted(name for name, languages in spread.items() if languages >= least_languages)
-        lines = (" ".join([language, *(n for n in names if n in shared)]) for language, names in sorted(owned.items()))
+        lines = []
+        for language, names in sorted(owned.items()):
+            own = relations[language]
+            usual = (name for name in names if name in shared and 2 * sum(name in one for one in own) >= len(own))
+            lines.append(" ".join([language, *usual]))
         return {"subtypes": shared, "subtypes_by_language": [line for line in lines if " " in line]} if shared else {}
 
     def layers(self, sizes: Mapping[str, int]) -> dict[str, nn.Module]:
         from torch import nn
 
-        return {"subtypes_output": nn.Linear(sizes["vectors"] + sizes["states"], len(self.inventory))}
+        size = sizes["words"] // 2
+        return {
+            "subtypes_hidden": nn.Linear(sizes["vectors"] + sizes["states"], size),
+            "subtypes_output": nn.Linear(size, 2 * len(self.inventory)),
+        }
 
     def labels(self, column: Column) -> dict[str, np.ndarray]:
         """[batch, words, subtypes]: 1 for a word's subtype, and 0 for the others that it could have had."""
@@ -61,18 +74,23 @@ class SubtypeHead(Head):
         return {"subtypes_labels": labels}
 
     def scores(self, network: ParserNetwork, found: Mapping[str, Tensor]) -> dict[str, Tensor]:
-        """The relation without a subtype has the logit 0."""
+        """An arc's logit is its word's plus its head's, which knows of a passive. Without a subtype, it is 0."""
         import torch
 
         both = torch.cat([found["vectors"], found["states"][:, 1:].to(found["vectors"].dtype)], dim=-1)
-        return {"subtypes_scores": network.get_submodule("subtypes_output")(both)}
+        hidden = torch.nn.functional.leaky_relu(network.get_submodule("subtypes_hidden")(both), 0.1)
+        scores, count = network.get_submodule("subtypes_output")(hidden), len(self.inventory)
+        return {"subtypes_scores": scores[..., :count], "subtypes_head_scores": scores[..., count:]}
 
     def loss(self, network: ParserNetwork, found: dict[str, Tensor], batch: Mapping[str, Tensor]) -> Tensor | None:
         from torch.nn import functional
 
+        from ..layers.blocks import rows_at
+
         if "subtypes_labels" not in batch:
             return None
-        scores, labels = found["subtypes_scores"].float(), batch["subtypes_labels"]
+        of_heads = rows_at(functional.pad(found["subtypes_head_scores"], (0, 0, 1, 0)), batch["head_labels"].clamp(0))
+        scores, labels = (found["subtypes_scores"] + of_heads).float(), batch["subtypes_labels"]
         choices = functional.pad(scores.masked_fill(labels == IGNORED, float("-inf")), (0, 1))
         total = choices.logsumexp(dim=-1).sum() - (scores * (labels == 1)).sum()
         return _LOSS_WEIGHT * total / (labels != IGNORED).any(dim=-1).sum().clamp(min=1)
@@ -80,14 +98,14 @@ class SubtypeHead(Head):
     def decode(self, batch: ScoredBatch) -> None:
         """A given relation stands, and so does one whose subtypes the arcs' own scorer has been taught."""
         taught = {universal(name) for name in self.config.relations if ":" in name}
-        for request, tree, scores, language in zip(
-            batch.requests, batch.trees, batch.scores["subtypes_scores"], batch.languages, strict=True
-        ):
-            choices = self._choices(language) if request.subtypes else {}
-            for word, (name, given) in enumerate(zip(tree.relations, request.relations, strict=True)):
-                if name in choices and given is None and name not in taught:
-                    score, number = max((scores[word, number], number) for number in choices[name])
-                    tree.relations[word] = self.inventory[number] if score > 0 else name
+        for row, (request, tree, language) in enumerate(zip(batch.requests, batch.trees, batch.languages, strict=True)):
+            if choices := self._choices(language) if request.subtypes else {}:
+                of_heads = batch.scores["subtypes_head_scores"][row, np.subtract(tree.heads, 1)]
+                scores = batch.scores["subtypes_scores"][row, : len(of_heads)] + of_heads
+                for word, (name, given) in enumerate(zip(tree.relations, request.relations, strict=True)):
+                    if name in choices and given is None and name not in taught:
+                        score, number = max((scores[word, number], number) for number in choices[name])
+                        tree.relations[word] = self.inventory[number] if score > 0 else name
 
     def _choices(self, language: str | None) -> Mapping[str, Sequence[int]]:
         """For each universal relation, the ids of its subtypes in `language`."""

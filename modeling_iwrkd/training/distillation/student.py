@@ -40,7 +40,7 @@ _NOT_INHERITED = (
     "encoder_name", "encoder_config", "encoder_fingerprint", "stores_encoder", "relations", "companions", "provenance",
     "positions", "trained_layers", "feedforward_size", "gloss_size", "gloss_weight",
 )  # fmt: skip
-_READERS = ("projection", "tagger.0", "language_output", "subtypes_output", "morphology.hidden")
+_READERS = ("projection", "tagger.0", "language_output", "subtypes_hidden", "morphology.hidden")
 """The network's linear maps whose first inputs are the encoder's vector."""
 
 _SAMPLE_SENTENCES = 1500
