@@ -17,8 +17,8 @@ from modeling_iwrkd.training.mixture.made_glosses import Metalanguage
 ROWS = toy_rows(40, seed=5)
 FORMS = [[codecs.encode(word, "rot13") for word in row["words"]] for row in ROWS]
 GLOSSES = [row["words"] for row in ROWS]
-READ, UNREAD = 0.8, 0.7
-"""Shares of right tags. The tiny tagger has about 0.85 on its own words, and under 0.65 on enciphered ones."""
+READ, UNREAD = 0.9, 0.85
+"""Shares of right tags. The tiny tagger has nearly all on its own words, and about 0.75 on enciphered ones."""
 
 
 @pytest.fixture(scope="module")
