@@ -3,6 +3,8 @@
 python model_cards/bundle.py iwrkd-en runs/iwrkd-en    # takes new weights, and drops the old results
 python benchmarks/accuracy.py iwrkd-en
 python model_cards/bundle.py iwrkd-en                  # puts results/NAME.csv and notes/NAME.md into the card
+
+python model_cards/bundle.py stages/iwrkd-small runs/small    # keeps unfinished weights, for --set start_from
 """
 
 from __future__ import annotations
@@ -15,11 +17,14 @@ import sys
 import tempfile
 from pathlib import Path
 
+from torch import Tensor
+
 from modeling_iwrkd import IWRKDConfig, load_parser
+from modeling_iwrkd import IWRKDForDependencyParsing as Parser
 from modeling_iwrkd.data.manifests import MANIFEST, shipped_files
 from modeling_iwrkd.data.treebanks import read_split
 from modeling_iwrkd.runtime.checkpoint.card import model_card
-from modeling_iwrkd.runtime.inputs.companions import COMPANION_FILES, SHARED_FOLDER
+from modeling_iwrkd.runtime.inputs.companions import COMPANION_FILES, SHARED_FOLDER, Companions
 from modeling_iwrkd.runtime.segmentation.trained import SEGMENTER_FILE, TrainedSegmenter
 
 CARDS = Path(__file__).parent
@@ -50,13 +55,25 @@ def take_weights(trained: str, folder: Path) -> None:
     if model.config.morphology_size:
         model.companions.segmenter = TrainedSegmenter.load(SHARED / SEGMENTER_FILE)
     state = {key: value if key.startswith("low_rank.") else value.half() for key, value in model.state_dict().items()}
+    _save(model, folder, state)
+    store_shared_files_once()
+
+
+def keep_stage(trained: str, folder: Path) -> None:
+    """Only the tensors, in float16, and the record of their training."""
+    model = load_parser(trained)
+    model.network.half().float()
+    model.companions = Companions()
+    _save(model, folder, {key: value.half() for key, value in model.state_dict().items()})
+
+
+def _save(model: Parser, folder: Path, state: dict[str, Tensor]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as saved:
         model.save_pretrained(saved, state_dict=state)
         # The code is the package's, and the tokenizer the encoder's.
         for file in ("config.json", "model.safetensors", *model.config.companions):
             shutil.copyfile(Path(saved, file), folder / file)
-    store_shared_files_once()
 
 
 def store_shared_files_once() -> None:
@@ -85,6 +102,9 @@ def segmenter_records(sources: list[dict[str, object]]) -> list[dict[str, object
 
 
 def main(name: str, trained: str | None = None) -> None:
+    if name.startswith("stages/") and trained is not None:
+        keep_stage(trained, CARDS / name)
+        return
     folder = CHECKPOINTS / name
     if trained is not None:
         take_weights(trained, folder)

@@ -46,7 +46,7 @@ def new_parser(
     if stores_layers and model.config.encoder_training == "full":
         model._train_layers_only()
     if settings.start_from:
-        _take_tensors(model, settings.start_from)
+        take_tensors(model, settings.start_from)
     for module in () if settings.encoder_dropout else model.encoder.modules():
         if isinstance(module, nn.Dropout):
             module.p = 0.0
@@ -77,15 +77,16 @@ def merged_records(first: list[dict[str, Any]], second: list[dict[str, Any]]) ->
     return first + [record for record in second if record["words_sha256"] not in known]
 
 
-def _take_tensors(model: Any, name: str) -> None:
+def take_tensors(model: Any, name: str) -> None:
+    """Gives `model` each tensor of the parser `name` that fits."""
     start, own = load_model(name), model.state_dict()
     if start.config.encoder_fingerprint not in (
         model.config.encoder_fingerprint,
         model._pretrained_fingerprint(start.config),
     ):
         raise IWRKDError(f"{name} has another encoder; set encoder and encoder_layers to those in its config.json")
-    if start.config.feedforward_size:
-        raise IWRKDError(f"{name} has narrowed layers, so start_from cannot take it; use distil_from, or iwrkd adapt")
+    if start.config.feedforward_size not in (0, model.config.feedforward_size):
+        raise IWRKDError(f"{name} has narrowed layers, so only a student of the same shape can start from it")
     fitting = {key: value for key, value in start.state_dict().items() if key in own and own[key].shape == value.shape}
     if start.config.relations != model.config.relations:
         fitting.pop("network.relations.weight", None)

@@ -49,7 +49,17 @@ def test_the_checkpoint_has_the_trained_layers_and_no_embeddings(small, encoder_
     assert load_parser(small).encoder.state_dict()[key].equal(stored[f"encoder.{key}"])
 
 
-def test_the_students_layers_are_narrowed_and_so_are_no_start_for_another_run(
+def test_a_further_stage_goes_on_from_the_students_weights(small, rich, rich_treebank, encoder_folder, tmp_path):
+    still = [
+        f"--set=start_from={small}",
+        *(f"--set={part}learning_rate=1e-9" for part in ("", "encoder_", "spelling_")),
+    ]
+    assert main([*arguments(rich, rich_treebank, encoder_folder, 2), *still, "--output", str(tmp_path)]) == 0
+    before, after = (load_file(folder / "model.safetensors") for folder in (small, tmp_path))
+    torch.testing.assert_close(after, before)
+
+
+def test_the_students_layers_are_narrowed_and_so_are_no_start_for_a_wide_model(
     small, iwrkd, toy, encoder_folder, tmp_path
 ):
     assert load_file(small / "model.safetensors")["encoder.encoder.layer.0.output.dense.weight"].shape[1] == 24

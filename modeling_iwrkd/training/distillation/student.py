@@ -15,7 +15,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...inference.bundled import load_model
+from ...inference.bundled import load_model, model_location
 from ...runtime.base.arrays import length_batches, stacked
 from ...runtime.base.configuration_iwrkd import IWRKDConfig
 from ...runtime.base.errors import IWRKDError
@@ -27,7 +27,7 @@ from ...runtime.model.modeling_parser import IWRKDForDependencyParsing as Parser
 from ..columns import training_corpora
 from ..corpus import Corpus, relations_in
 from ..fitting import Fitted, Fitting
-from ..initial import new_parser
+from ..initial import new_parser, take_tensors
 from ..prediction import parse_rows
 from ..sampling import Row
 from ..settings import TABLE, Settings
@@ -115,7 +115,9 @@ class Distillation:
             settings = replace(settings, model=settings.model | {"context_size": 0})
         corpora = training_corpora(sources, settings) + [self._annotated(text.encoded(cache)) for text in texts]
 
-        student = self._student(seed)
+        start = settings.start_from
+        goes_on = bool(start and IWRKDConfig.from_pretrained(model_location(start)).feedforward_size)
+        student = self._student(seed, start_from="" if goes_on else start)
         student.add_relations(name for name in relations_in(corpora) if universal(name) not in large.config.relations)
         rows = [row for corpus in corpora for row in corpus.rows]
         sample = random.Random(seed).sample(rows, min(len(rows), _SAMPLE_SENTENCES))
@@ -123,9 +125,12 @@ class Distillation:
         if size := student.config.feedforward_size:
             narrow_feedforward(student.encoder, size, partial(_own_vectors, student, sample))
             student.config.encoder_config["intermediate_size"] = student.encoder.config.intermediate_size
+        if goes_on:  # an earlier student's layers fit only now
+            take_tensors(student, start)
         wanted = torch.cat([row["word_vectors"] for row in sample]).float().to(large.device)
         bridge = regression(_own_vectors(student, sample), wanted)
-        _take_network(student.network, large.network, bridge)
+        if not goes_on:
+            _take_network(student.network, large.network, bridge)
         summary = _summary(large.network.projection, wanted)
         corpora = [_with_targets(corpus, settings.taught_share, cache, summary) for corpus in corpora]
 
@@ -139,9 +144,10 @@ class Distillation:
         rows = [row | {"upos": tree.upos, "heads": tree.heads, "relations": tree.relations} for row, tree in trees]
         return replace(text, rows=rows)
 
-    def _student(self, seed: int) -> Parser:
+    def _student(self, seed: int, *, start_from: str) -> Parser:
         """All the encoder's layers train, and its embeddings do not, so that the checkpoint can leave those out."""
-        student: Parser = new_parser(self.settings, list(self.large.config.relations), seed, stores_layers=True)
+        settings = replace(self.settings, start_from=start_from)
+        student: Parser = new_parser(settings, list(self.large.config.relations), seed, stores_layers=True)
         student.companions = self.large.companions
         return student
 
