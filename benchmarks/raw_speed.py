@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TypedDict
@@ -27,7 +28,7 @@ MIX, MIX_SENTENCES = "en fr de es pt ru fi cs id ko zh ja".split(), 40
 PEERS = {"udpipe": "ufal", "spacy": "en_core_web_sm"}
 """Each with the package that the user must have installed."""
 
-_REPEATED_UNDER = 12.0
+_REPEATED_UNDER = 20.0
 """A run of fewer seconds is timed twice, and the better one counts."""
 
 
@@ -92,7 +93,8 @@ def timings() -> tuple[list[Timing], list[dict[str, object]]]:
     found: list[Timing] = []
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        words, systems = write_texts(folder), list(commands())
+        with ProcessPoolExecutor(1) as other:  # a child's peak memory would include the treebanks
+            words, systems = other.submit(write_texts, folder).result(), list(commands())
         for _, command in systems:
             timed([*command, str(folder / "one.txt")], 2)  # fills the caches
         runs = [(cores, text, *system) for cores in (1, 2) for text in ("one", "ewt", "mix") for system in systems]
