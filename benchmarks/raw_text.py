@@ -61,7 +61,8 @@ def measure(model: str, name: str, folder: Path) -> dict[str, object]:
     text.write_text(running_text(name, sentences), encoding="utf-8")
     if iwrkd(["parse", str(text), "--model", model, "--format", "text", "--output", str(parsed)]):
         raise SystemExit(1)
-    f1, subtyped = official_f1(gold, parsed), official_f1(*map(with_subtypes_joined, (gold, parsed)))
+    f1 = official_f1(gold, parsed)
+    subtyped = float(official_f1(*map(with_subtypes_joined, (gold, parsed)))["LAS"]) if name in TWELVE else ""
     found, language = read_conllu(parsed), name.partition("_")[0]
     filled = sum(any(row[LEMMA] != "_" or row[FEATS] != "_" for row in one.word_rows) for one in found)
     errors = validator_errors(parsed, language, 5) if name in TWELVE else validator_errors(parsed)
@@ -71,7 +72,7 @@ def measure(model: str, name: str, folder: Path) -> dict[str, object]:
         {"treebank": name}
         | {row.lower(): float(f1[row]) for row in ROWS}
         | counts
-        | {"filled": 100 * filled / len(found), "subtyped_las": float(subtyped["LAS"]) if name in TWELVE else ""}
+        | {"filled": 100 * filled / len(found), "subtyped_las": subtyped}
     )
 
 

@@ -8,17 +8,13 @@ import numpy as np
 import onnxruntime
 
 
-def session(
-    graph: Path | bytes, *, profile: Path | None = None, keeps_memory: bool = True
-) -> onnxruntime.InferenceSession:
+def session(graph: Path | bytes, *, keeps_memory: bool = True) -> onnxruntime.InferenceSession:
     """A session that runs on the thread that calls it. With `keeps_memory`, it holds what its largest run needed."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # it would keep a plan for every shape that it has seen
     options.enable_cpu_mem_arena = keeps_memory
     options.log_severity_level = 4  # errors arrive as exceptions
-    if profile is not None:
-        options.enable_profiling, options.profile_file_prefix = True, str(profile)
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
