@@ -39,10 +39,10 @@ def right_tags(tags):
     return sum(wanted == found for wanted, found in pairs) / len(pairs)
 
 
-def glossed_file(path, key="Gloss"):
+def glossed_file(path, key="Gloss", glosses=GLOSSES):
     blocks = (
         "".join(f"{n}\t{form}\t_\t_\t_\t_\t_\t_\t_\t{key}={gloss}\n" for n, (form, gloss) in enumerate(words, 1))
-        for words in map(zip, FORMS, GLOSSES)
+        for words in map(zip, FORMS, glosses)
     )
     path.write_text("\n".join(blocks) + "\n")
     return path
@@ -68,6 +68,23 @@ model = AutoModel.from_pretrained({str(glossing)!r}, trust_remote_code=True)
 print(json.dumps([tree.upos for tree in model.parse({FORMS}, glosses={GLOSSES})]))
 """
     assert right_tags(without_our_package(code, tmp_path)) > READ
+
+
+@pytest.mark.parametrize("spoil", [lambda line: line[1:] + line[:1], lambda line: ["thing"] * len(line)])
+def test_glosses_that_do_not_belong_to_their_words_change_nothing(glossing, caplog, spoil):
+    model, spoilt = load_parser(glossing), list(map(spoil, GLOSSES))
+    assert model.parse(FORMS, glosses=spoilt) == model.parse(FORMS)
+    assert "out of step" in caplog.text
+    assert model.parse(FORMS[:2], glosses=spoilt[:2]) != model.parse(FORMS[:2])  # too few words to tell
+
+
+def test_a_paradigm_with_one_form_for_many_labels_keeps_its_glosses(glossing):
+    stems = {"ka": "go", "mu": "eat", "si": "see"}
+    cells = [f"{person}{number}.{tense}" for person in "123" for number in ("SG", "PL") for tense in ("PST", "FUT")]
+    words = [(form, f"{stem}.{cell}") for form, stem in stems.items() for cell in cells]
+    forms, glosses = ([[cell] for cell in column] for column in zip(*words, strict=True))
+    trees = load_parser(glossing).parse(forms, glosses=glosses, upos=[["VERB"]] * len(forms), language="kgv")
+    assert trees[-1].features == ["Number=Plur|Person=3|Tense=Fut"]
 
 
 def test_the_wrong_number_of_glosses_names_the_sentence(glossing):
@@ -114,6 +131,9 @@ def test_a_model_adapted_to_glossed_text_parses_text_without_glosses(glossing, t
     assert right_tags(tree.upos for tree in load_parser(tmp_path / "model").parse(FORMS)) > READ
     blind = adapt(tmp_path / "text.conllu", tmp_path / "blind", model=glossing, language="kgv", glosses=False)
     assert not blind.model.companions.lexicon
+    shifted = glossed_file(tmp_path / "shifted.conllu", glosses=[line[1:] + line[:1] for line in GLOSSES])
+    misled = adapt(shifted, tmp_path / "misled", model=glossing, language="kgv")
+    assert misled.model.parse(FORMS) == blind.model.parse(FORMS)
 
 
 def test_made_glosses_keep_the_tree_and_train_the_reader(glossing):

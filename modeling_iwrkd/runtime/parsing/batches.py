@@ -14,6 +14,7 @@ from ..base.arrays import length_batches, stacked
 from ..base.errors import IWRKDError
 from ..base.labels import universal
 from ..base.languages import language_code
+from ..glosses.belonging import glosses_belong
 from ..guidelines.keeping import conforming_morphology
 from ..guidelines.rules import OUTER_SUBJECTS
 from ..heads.head import ScoredBatch, Scores
@@ -103,6 +104,8 @@ def start_requests(
 
     The model reads each word as it is spelled, without stress marks or vowel points, and the tree has it as it came.
     """
+    if not glosses_belong((request.words, request.glosses) for request in requests if request.glosses):
+        requests = [replace(request, glosses=None) for request in requests]
     written = [request.words for request in requests]
     languages = languages_of(backend.config, backend.companions, written, [request.language for request in requests])
     requests = [

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 
 import torch
 
+from ...runtime.glosses.belonging import glosses_belong
 from ...runtime.glosses.gloss import analysed
 from ...runtime.lexicons.lexicon import Entry, Lexicon, folded
 from ..sampling import Row
@@ -16,6 +17,12 @@ GLOSS_COLUMNS = ("glosses", "stems", "gloss_vectors")
 
 _BY_FORMS, _AS_FROM_A_LIST = 0.5, 0.3
 _LEAST_GLOSSED = 0.25
+
+
+def with_belonging_glosses(rows: Sequence[Row]) -> list[Row]:
+    """`rows`, without their glosses if those do not belong to their words."""
+    lines = ((row["words"], analysed(row["words"], row["glosses"])) for row in rows if row.get("glosses"))
+    return list(rows if glosses_belong(lines) else map(by_forms, rows))
 
 
 def usual_glosses(rows: Iterable[Row], known: Lexicon) -> Lexicon:

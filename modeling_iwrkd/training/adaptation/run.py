@@ -35,7 +35,7 @@ from ..segmenter.learning import trained_segmenter
 from ..settings import TABLE, Settings, settings_for
 from ..trainer import has_accelerator, process_state, training_precision
 from ..vector_cache import VectorCache
-from .glossing import by_forms, usual_glosses, with_listed_glosses
+from .glossing import by_forms, usual_glosses, with_belonging_glosses, with_listed_glosses
 from .held_out import HeldOut
 from .material import Material, read_gold, read_text, read_word_list
 from .sources import source_sample
@@ -194,6 +194,7 @@ def encode(adapter: Adapter, *, glosses: bool = True) -> None:
     material.all_words = [row["words"] for row in material.text]
     glosses = glosses and bool(adapter.parser.config.gloss_size)
     if glosses:
+        material.text, material.trees = map(with_belonging_glosses, (material.text, material.trees))
         known = adapter.parser.companions.lexicon | material.lexicon
         material.lexicon = Lexicon(usual_glosses([*material.text, *material.trees], known) | material.lexicon)
     prepared = partial(with_listed_glosses, lexicon=adapter.parser.companions.lexicon | material.lexicon)
