@@ -17,8 +17,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from torch import Tensor
-
 from modeling_iwrkd import IWRKDConfig, load_parser
 from modeling_iwrkd import IWRKDForDependencyParsing as Parser
 from modeling_iwrkd.data.manifests import MANIFEST, shipped_files
@@ -42,32 +40,30 @@ def test_results(name: str) -> list[dict[str, object]]:
         ]
 
 
-def take_weights(trained: str, folder: Path) -> None:
-    """Tensors are stored in float16, but for LoRA's. The model gets the segmenter of `train_segmenter.py`.
+def take_weights(model: Parser, folder: Path) -> None:
+    """The model gets the segmenter of `train_segmenter.py`.
 
     A distilled model has its encoder's layers to store, and makes room for them by dropping its rarer counts.
     """
-    model = load_parser(trained)
-    model.network.half().float()
     if "distilled_from" in model.config.provenance:
         model.companions.counts = model.companions.counts.thinned(LEAST_COUNT)
-    model.config.provenance |= {"measured": model.trained_fingerprint()}
     if model.config.morphology_size:
         model.companions.segmenter = TrainedSegmenter.load(SHARED / SEGMENTER_FILE)
-    state = {key: value if key.startswith("low_rank.") else value.half() for key, value in model.state_dict().items()}
-    _save(model, folder, state)
+    save_in_float16(model, folder)
     store_shared_files_once()
 
 
-def keep_stage(trained: str, folder: Path) -> None:
-    """Only the tensors, in float16, and the record of their training."""
-    model = load_parser(trained)
-    model.network.half().float()
+def keep_stage(model: Parser, folder: Path) -> None:
+    """Only the tensors, and the record of their training."""
     model.companions = Companions()
-    _save(model, folder, {key: value.half() for key, value in model.state_dict().items()})
+    save_in_float16(model, folder)
 
 
-def _save(model: Parser, folder: Path, state: dict[str, Tensor]) -> None:
+def save_in_float16(model: Parser, folder: Path) -> None:
+    for part in (model.network, model.low_rank):
+        part.half().float()
+    model.config.provenance |= {"measured": model.trained_fingerprint()}
+    state = {key: value.half() for key, value in model.state_dict().items()}
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as saved:
         model.save_pretrained(saved, state_dict=state)
@@ -103,11 +99,11 @@ def segmenter_records(sources: list[dict[str, object]]) -> list[dict[str, object
 
 def main(name: str, trained: str | None = None) -> None:
     if name.startswith("stages/") and trained is not None:
-        keep_stage(trained, CARDS / name)
+        keep_stage(load_parser(trained), CARDS / name)
         return
     folder = CHECKPOINTS / name
     if trained is not None:
-        take_weights(trained, folder)
+        take_weights(load_parser(trained), folder)
         (CARDS / "results" / f"{name}.csv").unlink(missing_ok=True)
     config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
     config["provenance"] |= {"name": name, "sources": one_record_a_file(config["provenance"]["sources"])}
