@@ -18,7 +18,7 @@ _ADAM_STEP = 0.2
 """The usual size of Adam's steps over its learning rate. Muon's get the same, so that one rate serves both."""
 
 _BLOCK = 128
-"""Rows that are made orthogonal together. Whole matrices would add a quarter to a step's time on a CPU."""
+"""Rows that are made orthogonal together. The cost for each weight grows with their number."""
 
 _NARROWEST = 32
 
