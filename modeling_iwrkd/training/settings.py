@@ -21,7 +21,7 @@ _CHOICES = CHOICES | {
     "moves": ("vectors", "words"),
     "teacher_arcs": ("parser", "random", "heuristic"),
     "schedule": ("constant", "linear", "plateau"),
-    "optimizer": ("adam", "adamw", "muon"),
+    "optimizer": ("adam", "adamw"),
     "student_start": ("source", "scratch"),
 }
 _DERIVED = {"encoder_name", "encoder_config", "encoder_fingerprint", "stores_encoder", "relations", "provenance"}
@@ -76,7 +76,7 @@ class Settings:
       hashed forms and affixes. The schedule is `constant`, `linear` with a short warm-up, or `plateau`.
     - `low_rank_factor`: LoRA's learning rate is so many times `learning_rate`.
     - `optimizer`, `beta1`, `beta2`, `weight_decay`, `max_gradient_norm`: `adam` has L2 decay, and `adamw` decoupled
-      decay. `muon` is `adamw`, but that hidden matrices take orthogonal steps.
+      decay.
     - `mixed_precision`: `false` trains in float32.
     - `size_exponent`: A treebank is drawn in proportion to its size to this power. Below 1 favours small ones.
     - `order_labels`: What the order scorer learns: `none`, the `source`'s order or the `teacher`'s.

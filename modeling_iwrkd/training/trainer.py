@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +23,6 @@ from ..runtime.base.errors import InputError, IWRKDError
 from ..runtime.checkpoint.storage import checked_tensors
 from .guards import DivergenceGuard, check_resumable
 from .loop.budget import TimeBudget, seconds_trained
-from .loop.muon import MuonAdamW, is_hidden_matrix
 from .loop.plateau import HALVING, StopOnPlateau, has_stalled
 from .loop.replay import ReplayingTrainer
 from .sampling import BatchPlan, Pool, Row
@@ -115,7 +113,6 @@ def run_stage(model: Any, stage: Stage, settings: Settings, *, seed: int, scratc
         remove_unused_columns=False,
         dataloader_pin_memory=has_accelerator(),
         ddp_find_unused_parameters=bool(settings.disguised_share) or settings.taught_share < 1,
-        ddp_broadcast_buffers=False,
         disable_tqdm=True,
         report_to="none",
     )
@@ -186,21 +183,16 @@ def _optimizer(model: Any, settings: Settings, learning_rate: float) -> torch.op
         "spelling": settings.spelling_learning_rate * factor,
         "low_rank": settings.low_rank_factor * learning_rate,
     }
-    weights: dict[tuple[str, bool], list[torch.nn.Parameter]] = {key: [] for key in product(rates, (False, True))}
+    weights: dict[str, list[torch.nn.Parameter]] = {kind: [] for kind in rates}
     for name, weight in model.named_parameters():
         if weight.requires_grad:
             kind = "spelling" if name.endswith("spelling.table") else name.partition(".")[0]
             is_apart = kind in rates and (kind != "low_rank" or settings.low_rank_factor != 1)
-            is_orthogonal = settings.optimizer == "muon" and is_hidden_matrix(name, weight)
-            weights[kind if is_apart else "other", is_orthogonal].append(weight)
-    make = {"adam": torch.optim.Adam, "adamw": torch.optim.AdamW, "muon": MuonAdamW}[settings.optimizer]
+            weights[kind if is_apart else "other"].append(weight)
+    make = {"adam": torch.optim.Adam, "adamw": torch.optim.AdamW}[settings.optimizer]
     betas = settings.beta1, settings.beta2
     return make(
-        [
-            {"params": own, "lr": rates[kind], "orthogonal": orthogonal}
-            for (kind, orthogonal), own in weights.items()
-            if own
-        ],
+        [{"params": weights[kind], "lr": rate} for kind, rate in rates.items() if weights[kind]],
         betas=betas,
         weight_decay=settings.weight_decay,
         fused=True,
