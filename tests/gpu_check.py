@@ -50,15 +50,16 @@ def check_parsing(treebank: str, model: str, device: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Checks training and parsing on a GPU.")
     parser.add_argument("--treebank", default="en_ewt", help="a name or a folder, with train and dev splits")
-    treebank = parser.parse_args().treebank
+    parser.add_argument("--model", default="iwrkd-multi", help="the parser to time")
+    arguments = parser.parse_args()
     if not torch.cuda.is_available():
         print("PyTorch sees no CUDA device, so nothing was checked.")
         return
     print(f"{torch.cuda.device_count()} × {torch.cuda.get_device_name()}, torch {torch.__version__}", flush=True)
-    subprocess.run([sys.executable, "-m", "pytest", "-m", "gpu"], cwd=ROOT, check=True)
+    subprocess.run([sys.executable, "-m", "pytest", "-m", "gpu", "tests/runtime/test_devices.py"], cwd=ROOT, check=True)
     with tempfile.TemporaryDirectory() as output:
-        check_training(treebank, "paper", output)
-    check_parsing(treebank, "iwrkd-multi", "cuda")
+        check_training(arguments.treebank, "paper", output)
+    check_parsing(arguments.treebank, arguments.model, "cuda")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import torch
 from transformers import TrainerState
 
 from .baselines.gold_order import GoldOrder
@@ -20,7 +19,7 @@ from .reordering.student import next_lesson, source_only_pools
 from .reordering.subtrees import with_words_moved
 from .sampling import Pool, Row
 from .settings import Settings
-from .trainer import Stage, process_state, run_stage, training_precision
+from .trainer import Stage, process_state, run_stage, vector_precision
 from .vector_cache import VectorCache
 
 _WATCHED_SENTENCES = 300
@@ -33,8 +32,7 @@ def vector_cache(model: Any, settings: Settings) -> VectorCache | None:
     """The cache for an encoder that does not train. Looking up input embeddings needs none."""
     is_still = model.config.encoder_training == "frozen" or settings.hold_encoder
     if is_still and model.config.pooled_layers:
-        precision = torch.int8 if settings.int8_vectors else training_precision(settings)
-        return VectorCache(model, precision=precision, state=process_state())
+        return VectorCache(model, precision=vector_precision(settings), state=process_state())
     return None
 
 

@@ -68,6 +68,8 @@ class Settings:
     - `int8_vectors`: Whether ONNX Runtime multiplies by the encoder's frozen weights, for cached vectors and under
       LoRA. On a CPU that is two to three times as fast.
     - `encoder_dropout`: `false` turns off the encoder's own, which is slow on a CPU and which a short run can spare.
+    - `masked_share`: The share of subwords that an encoder which trains gets its mask for.
+    - `workers`: How many more processes draw sentences and make batches. A GPU needs several.
     - `replays`: How many recent batches the network learns from again in each step, without the encoder.
     - `minutes`: A time budget for each stage. The learning rate falls to 0 by its end, and the last weights are kept.
     - `epochs`, `max_steps`, `batch_size`, `save_steps`: `max_steps` caps each stage. `save_steps` is also the interval
@@ -124,7 +126,9 @@ class Settings:
     real_gloss_share: float
     int8_vectors: bool
     encoder_dropout: bool
+    masked_share: float
     replays: int
+    workers: int
 
     order_labels: str
     hard_labels: bool

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -25,6 +25,7 @@ from .guards import DivergenceGuard, check_resumable
 from .loop.budget import TimeBudget, seconds_trained
 from .loop.plateau import HALVING, StopOnPlateau, has_stalled
 from .loop.replay import ReplayingTrainer
+from .loop.word_weights import WordTrainer
 from .sampling import BatchPlan, Pool, Row
 from .settings import Settings
 
@@ -40,6 +41,11 @@ def has_accelerator() -> bool:
 
 def training_precision(settings: Settings) -> torch.dtype:
     return precision_for(mixed=settings.mixed_precision)
+
+
+def vector_precision(settings: Settings) -> torch.dtype:
+    """That of cached vectors. Int8 is for ONNX Runtime on a CPU, which a GPU outruns."""
+    return torch.int8 if settings.int8_vectors and not has_accelerator() else training_precision(settings)
 
 
 def precision_for(*, mixed: bool) -> torch.dtype:
@@ -111,6 +117,7 @@ def run_stage(model: Any, stage: Stage, settings: Settings, *, seed: int, scratc
         logging_nan_inf_filter=False,
         seed=seed,
         remove_unused_columns=False,
+        dataloader_num_workers=settings.workers,
         dataloader_pin_memory=has_accelerator(),
         ddp_find_unused_parameters=bool(settings.disguised_share) or settings.taught_share < 1,
         disable_tqdm=True,
@@ -129,7 +136,7 @@ def run_stage(model: Any, stage: Stage, settings: Settings, *, seed: int, scratc
         callbacks.append(budget := TimeBudget(settings.minutes, steps=stage.steps, warmup_steps=warmup, spent=spent))
         scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, budget.rate_factor)
         has_ended |= spent >= budget.seconds
-    trainer = (partial(ReplayingTrainer, replays=settings.replays) if settings.replays else Trainer)(
+    trainer = _trainer_class(settings)(
         model=model,
         args=arguments,
         data_collator=ParserCollator(model),
@@ -164,6 +171,13 @@ def run_stage(model: Any, stage: Stage, settings: Settings, *, seed: int, scratc
         model.load_state_dict(checked_tensors(kept), strict=False)
     model.eval()
     return trainer.state
+
+
+def _trainer_class(settings: Settings) -> Callable[..., Trainer]:
+    if settings.replays:
+        return partial(ReplayingTrainer, replays=settings.replays, masked_share=settings.masked_share)
+    is_plain = not (settings.disguised_share or settings.masked_share)
+    return Trainer if is_plain else partial(WordTrainer, masked_share=settings.masked_share)
 
 
 def _products(model: Any, settings: Settings) -> AbstractContextManager[None]:

@@ -112,7 +112,7 @@ class VectorCache:
         found: dict[int, Tensor] = {}
         mixed = torch.autocast(device.type, self.precision, enabled=self.precision != torch.float32)
         with model.inferring(), mixed:
-            for places in length_batches(subword_counts(windows), budget=BATCH_SUBWORDS):
+            for places in length_batches(subword_counts(windows), budget=model.batch_subwords):
                 batch = model.splitter.pad([windows[place] for place in places])
                 inputs = {name: torch.from_numpy(array).to(device) for name, array in batch.items()}
                 vectors = model.encode_words(**inputs, words=max(sizes[place] for place in places)).half().cpu()

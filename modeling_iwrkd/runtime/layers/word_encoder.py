@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import heapq
 import json
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import reduce
 from itertools import accumulate
 from typing import TypedDict, Unpack, cast
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AutoConfig, AutoModel, PreTrainedConfig, PreTrainedModel
 from transformers.utils import cached_file, logging
 
-from ..base.arrays import length_batches, padded
+from ..base.arrays import length_batches
 from ..base.configuration_iwrkd import IWRKDConfig
 from ..base.errors import CheckpointError, IWRKDError
 from .blocks import LowRankUpdate
@@ -23,6 +26,9 @@ from .blocks import LowRankUpdate
 _PASS_SUBWORDS = 4096
 _PACKED_SUBWORDS = 96
 _PACKABLE = ("bert", "camembert", "roberta", "xlm-roberta")
+_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+"""On a GPU, all but cuDNN's, which makes a new plan for each shape of batch."""
+
 _FILES_FOR_TRAINING = ("config.json", "tokenizer_config.json", "tokenizer.json")
 
 _Pass = tuple[Tensor, Tensor, dict[str, Tensor]]
@@ -179,9 +185,10 @@ def subword_vectors(
     if not pooled_layers:
         embeddings = cast(nn.Embedding, encoder.get_input_embeddings())
         return nn.functional.layer_norm(embeddings(input_ids), embeddings.weight.shape[1:])
-    output = encoder(
-        input_ids=input_ids, attention_mask=attention_mask, output_hidden_states=pooled_layers > 1, **inputs
-    )
+    with sdpa_kernel(_ATTENTION_KERNELS) if input_ids.is_cuda else nullcontext():
+        output = encoder(
+            input_ids=input_ids, attention_mask=attention_mask, output_hidden_states=pooled_layers > 1, **inputs
+        )
     if pooled_layers == 1:
         return output.last_hidden_state
     return reduce(torch.add, output.hidden_states[-pooled_layers:]) / pooled_layers
@@ -202,7 +209,7 @@ def pooled_words(
     input_ids, attention_mask = input_ids.flatten(0, 1), attention_mask.flatten(0, 1)
     lengths = attention_mask.sum(dim=1).tolist()
     sums = torch.zeros(batch * (words + 1), encoder.config.hidden_size, device=input_ids.device)
-    packs = encoder.training and input_ids.is_cpu and encoder.config.model_type in _PACKABLE
+    packs = encoder.training and encoder.config.model_type in _PACKABLE
     passes = _packed_passes if packs else _padded_passes
     for ids, own_slots, inputs in passes(encoder, input_ids, slots, lengths):
         vectors = subword_vectors(encoder, ids, pooled_layers=pooled_layers, **inputs)
@@ -223,12 +230,8 @@ def _padded_passes(encoder: PreTrainedModel, input_ids: Tensor, slots: Tensor, l
 
 
 def _packed_passes(encoder: PreTrainedModel, input_ids: Tensor, slots: Tensor, lengths: list[int]) -> Iterator[_Pass]:
-    """One pass, with several windows in a row that cannot see each other. A CPU pays for padding in full."""
-    rows: list[list[int]] = [[] for _ in range(max(1, sum(lengths) // max(*lengths, _PACKED_SUBWORDS)))]
-    for window in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
-        start = window * input_ids.shape[1]
-        min(rows, key=len).extend(range(start, start + lengths[window]))
-    places = torch.from_numpy(padded(rows, fill=-1))
+    """One pass without padding, with several windows in a row that cannot see each other."""
+    places = torch.from_numpy(_packed(lengths, stride=input_ids.shape[1])).to(input_ids.device)
     windows, is_filled = places.div(input_ids.shape[1], rounding_mode="floor"), places >= 0
     hidden = windows[:, None, :, None] != windows[:, None, None, :]
     inputs = {
@@ -237,6 +240,19 @@ def _packed_passes(encoder: PreTrainedModel, input_ids: Tensor, slots: Tensor, l
         "token_type_ids": torch.zeros_like(places),
     }
     yield input_ids.flatten()[places], slots.flatten()[places] * is_filled, inputs
+
+
+def _packed(lengths: list[int], *, stride: int) -> np.ndarray:
+    """Rows of like length, with the places of the subwords of windows that lie `stride` apart, and -1 for padding."""
+    ends = [(0, row) for row in range(max(1, sum(lengths) // max(*lengths, _PACKED_SUBWORDS)))]
+    starts = {}
+    for window in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
+        end, row = starts[window] = ends[0]
+        heapq.heapreplace(ends, (end + lengths[window], row))
+    places = np.full((len(ends), max(ends)[0]), -1, dtype=np.int64)
+    for window, (start, row) in starts.items():
+        places[row, start : start + lengths[window]] = np.arange(window * stride, window * stride + lengths[window])
+    return places
 
 
 def first_position(encoder: PreTrainedModel) -> int:

@@ -31,7 +31,7 @@ from ..initial import new_parser, take_tensors
 from ..prediction import parse_rows
 from ..sampling import Row
 from ..settings import TABLE, Settings
-from ..trainer import process_state, training_precision
+from ..trainer import process_state, vector_precision
 from ..vector_cache import VectorCache
 from .linear_maps import composed, linear_map, regression
 from .pruning import narrow_feedforward
@@ -109,7 +109,7 @@ class Distillation:
             sources = [
                 c if set(relations_in([c])) <= set(large.config.relations) else c.without_subtypes() for c in sources
             ]
-        precision = torch.int8 if settings.int8_vectors else training_precision(settings)
+        precision = vector_precision(settings)
         cache = VectorCache(large, precision=precision, state=process_state())
         if large.companions.statistics or large.companions.lexicon:  # the student is to get the same hints
             settings = replace(settings, model=settings.model | {"context_size": 0})
@@ -190,10 +190,12 @@ def _with_targets(corpus: Corpus, share: float, cache: VectorCache, summary: nn.
     """In `share` of the rows, the large encoder's vectors become a label. The student runs its own encoder on all."""
     rows = [{key: cells for key, cells in row.items() if key != "word_vectors"} for row in corpus.rows]
     taught = [] if "glosses" in rows[0] else [at for at in range(len(rows)) if int((at + 1) * share) > int(at * share)]
-    chosen = replace(corpus, rows=[corpus.rows[place] for place in taught]).encoded(cache)
-    with torch.no_grad():
-        for place, row in zip(taught, chosen.rows, strict=True):
-            rows[place][VectorHead.name] = summary(row["word_vectors"].to(summary.weight)).half().cpu().numpy()
+    if chosen := [corpus.rows[place] for place in taught]:
+        vectors = [row["word_vectors"] for row in replace(corpus, rows=chosen).encoded(cache).rows]
+        with torch.no_grad():
+            targets = summary(torch.cat(vectors).to(summary.weight.device).float()).half().cpu()
+        for place, table in zip(taught, targets.split(list(map(len, vectors))), strict=True):
+            rows[place][VectorHead.name] = table.numpy()
     return replace(corpus, rows=rows)
 
 

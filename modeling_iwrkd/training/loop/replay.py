@@ -7,21 +7,20 @@ from collections import deque
 from typing import Any
 
 from torch import Tensor, nn
-from transformers import Trainer
+
+from .word_weights import WordTrainer
 
 _REMEMBERED_BATCHES = 300
 """The encoder changes little within so many steps."""
 
-_USUAL_WORDS = 15
 _SUBWORD_INPUTS = ("input_ids", "attention_mask", "word_ids")
 
 
-class ReplayingTrainer(Trainer):
+class ReplayingTrainer(WordTrainer):
     """Each step adds the gradients of `replays` recent batches, whose vectors stand in for the encoder.
 
     On a CPU the encoder costs several times what the network does, and the network, which starts untrained, needs more
-    examples. A batch weighs by its number of words, since batches hold sentences of one length. A resumed run starts
-    with nothing to replay.
+    examples. A resumed run starts with nothing to replay.
     """
 
     def __init__(self, *, replays: int, **options: Any) -> None:
@@ -32,19 +31,11 @@ class ReplayingTrainer(Trainer):
         rng = random.Random(self.state.global_step)  # the same in every process, whose batches are then of like size
         with self.accelerator.no_sync(model):
             for batch in rng.sample(self._recent, min(self._replays, len(self._recent) // 2)):
-                super().training_step(model, dict(batch))
+                super().training_step(model, batch)
 
         def remember(_: nn.Module, arguments: tuple[Any, ...]) -> None:
             kept = {name: tensor for name, tensor in inputs.items() if name not in _SUBWORD_INPUTS}
             self._recent.append(kept | {"word_vectors": arguments[0]["word_vectors"].detach().half()})
 
         with self.accelerator.unwrap_model(model).network.register_forward_pre_hook(remember):
-            return super().training_step(model, dict(inputs)) / _weight(inputs["word_mask"])
-
-    def compute_loss(self, model: nn.Module, inputs: dict[str, Any], *args: Any, **options: Any) -> Any:
-        found: Any = super().compute_loss(model, inputs, *args, **options)
-        return found * _weight(inputs["word_mask"]) if model.training else found
-
-
-def _weight(word_mask: Tensor) -> float:
-    return int(word_mask.sum()) / len(word_mask) / _USUAL_WORDS
+            return super().training_step(model, inputs)
