@@ -25,7 +25,7 @@ from .guards import DivergenceGuard, check_resumable
 from .loop.budget import TimeBudget, seconds_trained
 from .loop.plateau import HALVING, StopOnPlateau, has_stalled
 from .loop.replay import ReplayingTrainer
-from .loop.word_weights import WordTrainer
+from .loop.word_trainer import WordTrainer
 from .sampling import BatchPlan, Pool, Row
 from .settings import Settings
 

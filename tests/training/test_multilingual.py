@@ -5,6 +5,7 @@ import json
 import random
 import re
 from collections import Counter
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -21,12 +22,13 @@ from modeling_iwrkd.training.loop import budget
 from modeling_iwrkd.training.loop.int8_products import int8_products
 from modeling_iwrkd.training.mixture.ciphers import Letters
 from modeling_iwrkd.training.mixture.pools import mixture_pools
-from modeling_iwrkd.training.sampling import BatchPlan
+from modeling_iwrkd.training.sampling import BatchPlan, Pool
 from modeling_iwrkd.training.settings import settings_for
 from modeling_iwrkd.training.sources import read_sources
 from modeling_iwrkd.training.tiny_encoder import tiny_encoder
+from modeling_iwrkd.training.trainer import Stage, run_stage
 
-TINY = "--profile smoke --set context_size=8 --set gloss_size=8 --set trained_layers=0 --set segmenter=false".split()
+TINY = "--profile smoke --set context_size=8 --set gloss_size=8 --set batch_size=8 --set segmenter=false".split()
 SENTENCE = "the cat sees a dog near the river under a tree .".split()
 PLACES = dict.fromkeys(["near", "under", "with"], "lmod")
 
@@ -271,3 +273,28 @@ def test_int8_products_give_nearly_the_gradients_of_float32():
         rounded = gradient()
     assert torch.cosine_similarity(exact, rounded, dim=0) > 0.99 and not torch.equal(exact, rounded)
     assert torch.equal(gradient(), exact)
+
+
+def test_subwords_are_masked_by_their_share_in_training_alone(new_parser, tmp_path):
+    model, rows, read = new_parser(encoder_training="low-rank"), toy_rows(64), {True: [], False: []}
+    model.encoder.register_forward_pre_hook(
+        lambda encoder, _, inputs: read[encoder.training].extend(inputs["input_ids"].flatten().tolist()),
+        with_kwargs=True,
+    )
+    settings = settings_for("multilingual", "smoke", {"masked_share": 0.3, "int8_vectors": False})
+    stage = Stage("masked", [Pool(rows)], steps=1, learning_rate=1e-3, dev=rows)
+    run_stage(model, stage, replace(settings, batch_size=len(rows)), seed=0, scratch=tmp_path)
+    tokenizer, trained, scored = model.tokenizer, Counter(read[True]), Counter(read[False])
+    subwords = sum(len(word) for row in rows for word in row["words"])
+    assert trained[tokenizer.mask_token_id] / subwords == pytest.approx(0.3, abs=0.04)
+    assert trained[tokenizer.sep_token_id] == len(rows) and scored and not scored[tokenizer.mask_token_id]
+
+
+@pytest.mark.slow
+def test_workers_change_no_weight(manifests, tmp_path):
+    def weights(workers):
+        options = ["--recipe", "multilingual", *TINY, "--set", "max_steps=6", "--set", f"workers={workers}"]
+        assert main(["train", "--train", *manifests, *options, "--output", str(tmp_path / workers)]) == 0
+        return load_parser(tmp_path / workers).state_dict()
+
+    torch.testing.assert_close(weights("2"), weights("0"))

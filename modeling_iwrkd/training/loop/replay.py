@@ -8,7 +8,7 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from .word_weights import WordTrainer
+from .word_trainer import WordTrainer
 
 _REMEMBERED_BATCHES = 300
 """The encoder changes little within so many steps."""

@@ -19,14 +19,15 @@ class WordTrainer(Trainer):
 
     def __init__(self, *, masked_share: float, **options: Any) -> None:
         super().__init__(**options)
-        self._masked_share, self._mask_id = masked_share, options["model"].tokenizer.mask_token_id
+        self._masked_share, self._tokenizer = masked_share, options["model"].tokenizer
 
     def training_step(self, model: nn.Module, inputs: dict[str, Any], num_items_in_batch: Any = None) -> Tensor:
         inputs = dict(inputs)
         if self._masked_share and "input_ids" in inputs:
             ids = inputs["input_ids"]
-            hidden = (torch.rand(ids.shape, device=ids.device) < self._masked_share) & (inputs["word_ids"] > 0)
-            inputs["input_ids"] = ids.masked_fill(hidden, self._mask_id)
+            is_text = torch.isin(ids, ids.new_tensor(self._tokenizer.all_special_ids), invert=True)
+            hidden = is_text & (torch.rand(ids.shape, device=ids.device) < self._masked_share)
+            inputs["input_ids"] = ids.masked_fill(hidden, self._tokenizer.mask_token_id)
         return super().training_step(model, inputs) / _weight(inputs["word_mask"])
 
     def compute_loss(self, model: nn.Module, inputs: dict[str, Any], *args: Any, **options: Any) -> Any:
