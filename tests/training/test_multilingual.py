@@ -287,7 +287,7 @@ def test_subwords_are_masked_by_their_share_in_training_alone(new_parser, tmp_pa
     tokenizer, trained, scored = model.tokenizer, Counter(read[True]), Counter(read[False])
     subwords = sum(len(word) for row in rows for word in row["words"])
     assert trained[tokenizer.mask_token_id] / subwords == pytest.approx(0.3, abs=0.04)
-    assert trained[tokenizer.sep_token_id] == len(rows) and scored and not scored[tokenizer.mask_token_id]
+    assert trained[tokenizer.cls_token_id] == len(rows) and scored and not scored[tokenizer.mask_token_id]
 
 
 @pytest.mark.slow
