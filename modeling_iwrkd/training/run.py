@@ -31,7 +31,7 @@ from .guards import held_folder
 from .initial import new_parser, with_ancestry
 from .loop.budget import stage_record
 from .prediction import calibrate, score_rows
-from .settings import Settings, settings_for
+from .settings import TABLE, Settings, settings_for
 from .sources import read_sources
 from .trainer import has_accelerator, process_state, training_precision
 from .vector_cache import VectorCache
@@ -56,6 +56,8 @@ def train(
 ) -> list[dict[str, Any]]:
     """Trains a parser into the folder `output`, and gives its scores on each of `dev`."""
     recipe = recipe or ("shuffled" if target is None else "guided")
+    if has_accelerator():
+        overrides = {**TABLE["on-gpu"].get(recipe, {}), **(overrides or {})}
     settings = settings_for(recipe, profile or ("paper" if has_accelerator() else "cpu"), overrides)
     if (before := _stored_run(Path(output, _RUN))) and resume and "morphology" not in before:
         settings = replace(settings, morphology=False, segmenter=False, guidelines=False)  # begun in format 1

@@ -69,7 +69,7 @@ class Settings:
       LoRA. On a CPU that is two to three times as fast.
     - `encoder_dropout`: `false` turns off the encoder's own, which is slow on a CPU and which a short run can spare.
     - `masked_share`: The share of subwords that an encoder which trains gets its mask for.
-    - `workers`: How many more processes draw sentences and make batches. A GPU needs several.
+    - `workers`: How many more processes draw sentences and make batches, up to one a core.
     - `replays`: How many recent batches the network learns from again in each step, without the encoder.
     - `minutes`: A time budget for each stage. The learning rate falls to 0 by its end, and the last weights are kept.
     - `epochs`, `max_steps`, `batch_size`, `save_steps`: `max_steps` caps each stage. `save_steps` is also the interval

@@ -18,6 +18,7 @@ from transformers import PrinterCallback, Trainer, TrainerCallback, TrainerState
 
 from ..data.collation import ParserCollator
 from ..evaluation.trainer_metrics import attachment_metrics
+from ..inference.ranks import own_cores
 from ..runtime.base.devices import is_out_of_memory
 from ..runtime.base.errors import InputError, IWRKDError
 from ..runtime.checkpoint.storage import checked_tensors
@@ -117,7 +118,7 @@ def run_stage(model: Any, stage: Stage, settings: Settings, *, seed: int, scratc
         logging_nan_inf_filter=False,
         seed=seed,
         remove_unused_columns=False,
-        dataloader_num_workers=settings.workers,
+        dataloader_num_workers=min(settings.workers, own_cores()),
         dataloader_pin_memory=has_accelerator(),
         ddp_find_unused_parameters=bool(settings.disguised_share) or settings.taught_share < 1,
         disable_tqdm=True,

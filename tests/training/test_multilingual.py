@@ -28,7 +28,7 @@ from modeling_iwrkd.training.sources import read_sources
 from modeling_iwrkd.training.tiny_encoder import tiny_encoder
 from modeling_iwrkd.training.trainer import Stage, run_stage
 
-TINY = "--profile smoke --set context_size=8 --set gloss_size=8 --set batch_size=8 --set segmenter=false".split()
+TINY = "--profile smoke --set context_size=8 --set gloss_size=8 --set trained_layers=0 --set segmenter=false".split()
 SENTENCE = "the cat sees a dog near the river under a tree .".split()
 PLACES = dict.fromkeys(["near", "under", "with"], "lmod")
 
