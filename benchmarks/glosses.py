@@ -29,9 +29,13 @@ from modeling_iwrkd.training.vector_cache import VectorCache
 CODES = ("ctn", "ruc", "yo")
 
 
+def glossed_file(code: str, split: str) -> Path:
+    return next(Path(os.environ["IWRKD_DATA"], "glossed").glob(f"*/{code}_*-{split}.conllu*"))
+
+
 def glossed_rows(model: Parser, code: str, split: str) -> list[Row]:
-    path = next(Path(os.environ["IWRKD_DATA"], "glossed").glob(f"*/{code}_*-{split}.conllu*"))
-    corpus, cache = read_trees(path, wanted=[], morphology=True), VectorCache(model, precision=torch.int8)
+    corpus = read_trees(glossed_file(code, split), wanted=[], morphology=True)
+    cache = VectorCache(model, precision=torch.int8)
     pairs = zip(corpus.encoded(cache).rows, corpus.sentences, strict=True)
     return cache.with_gloss_vectors([row | gloss_cells(sentence) for row, sentence in pairs])
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import mean
 
 import torch
-from glosses import CODES
+from glosses import CODES, glossed_file
 from languages import TWELVE, dev_split
 from unseen_languages import random_trees, unseen
 
@@ -41,16 +41,15 @@ def sample(selection: Selection, words: int, *, glosses: bool = False) -> list[R
 
 
 def groups() -> dict[str, Samples]:
-    data = Path(os.environ["IWRKD_DATA"])
-    held_out = read_sources([data / "ud" / MANIFEST], [], settings_for("multilingual", "cpu")).dev
+    manifest = Path(os.environ["IWRKD_DATA"], "ud", MANIFEST)
+    held_out = read_sources([manifest], [], settings_for("multilingual", "cpu")).dev
     ends = {corpus.record["name"]: corpus.rows for corpus in held_out}
-    glossed = {code: next(data.glob(f"glossed/*/{code}_*-dev.conllu*")) for code in CODES}
     return {
         "held-out ends of all training files": {"all": [row for rows in ends.values() for row in rows[:4]]},
         "those of the twelve": {name: ends[name] for name in TWELVE},
         "dev files of languages that only the encoder knows": {c: sample(dev_split(c), 1200) for c in ENCODER_ONLY},
         "pools of the ten unseen languages": {code: sample(own["pool"], 600) for code, own in unseen().items()},
-        "three of those, with glosses": {code: sample(path, 1500, glosses=True) for code, path in glossed.items()},
+        "three of those, with glosses": {code: sample(glossed_file(code, "dev"), 1500, glosses=True) for code in CODES},
     }
 
 
