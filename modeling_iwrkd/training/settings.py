@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import math
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -39,6 +40,7 @@ _MODEL_TYPES = {
     for name, kind in IWRKDConfig.__annotations__.items()
     if name not in _DERIVED and not name.endswith("temperature")
 }
+_FAVOUR = re.compile(r"\s*(\S+?)\s*:\s*(\d+(?:\.\d+)?)\s*")
 _POSITIVE = ("batch_size", "epochs", "rounds", "student_steps", "teacher_steps", "source_sentences", "attention_heads",
              "attention_size", "rank", "lstm_size")  # fmt: skip
 
@@ -65,6 +67,8 @@ class Settings:
     - `relative_share`, `cipher_share`, `made_gloss_share`, `real_gloss_share`: For an encoder that trains: the shares
       of sentences that are drawn in a relative's spelling, enciphered, with made-up glosses, and with their own. Each
       gets a new key. The last two need a `gloss_size`. With any of them, sentences of over 80 words are left out.
+    - `favoured`: With those shares: how many times as often to draw a treebank as it is, such as `ko_kaist:8,en_ewt:2`.
+      Where a language's treebanks differ in their conventions, the one that is drawn most wins.
     - `int8_vectors`: Whether ONNX Runtime multiplies by the encoder's frozen weights, for cached vectors and under
       LoRA. On a CPU that is two to three times as fast.
     - `encoder_dropout`: `false` turns off the encoder's own, which is slow on a CPU and which a short run can spare.
@@ -124,6 +128,7 @@ class Settings:
     cipher_share: float
     made_gloss_share: float
     real_gloss_share: float
+    favoured: str
     int8_vectors: bool
     encoder_dropout: bool
     masked_share: float
@@ -182,6 +187,14 @@ class Settings:
         return self.relative_share + self.cipher_share + self.made_gloss_share + self.real_gloss_share
 
     @property
+    def favours(self) -> dict[str, float]:
+        """The factor of each treebank in `favoured`."""
+        entries = [_FAVOUR.fullmatch(entry) for entry in self.favoured.split(",") if entry.strip()]
+        if not all(entries):
+            raise IWRKDError(f"the setting favoured must be like ko_kaist:8,en_ewt:2, not {self.favoured!r}")
+        return {entry[1]: float(entry[2]) for entry in filter(None, entries)}
+
+    @property
     def needs_target(self) -> bool:
         return self.has_teacher or self.reordering == "gold"
 
@@ -224,6 +237,8 @@ def _check_mixture(settings: Settings) -> None:
     if is_still and (settings.disguised_share or settings.replays):
         cause = "replays and the shares of ciphers, relatives and glosses are for an encoder that trains"
         raise IWRKDError(f"{cause}; set them to 0, and see cipher_words")
+    if settings.favours and not settings.disguised_share:
+        raise IWRKDError("favoured is for a recipe that draws ciphers, relatives or glosses, such as multilingual")
     if settings.disguised_share >= 1:
         raise IWRKDError("relative_share, cipher_share, made_gloss_share and real_gloss_share must add up to under 1")
     if (settings.made_gloss_share or settings.real_gloss_share) and not settings.model.get("gloss_size"):

@@ -118,6 +118,34 @@ def test_sentences_are_drawn_in_each_disguise_by_its_share_and_keep_their_trees(
     )
 
 
+def test_a_favoured_treebank_is_drawn_more_often_but_only_as_it_is(manifests):
+    def weights(favoured):
+        settings = settings_for("multilingual", "smoke", {"favoured": favoured})
+        trees = read_sources(manifests[:1], [], settings).trees
+        assert [corpus.record["name"] for corpus in trees] == ["en_toy", "nl_toy", "da_toy"]
+        return [pool.weight for pool in mixture_pools(trees, settings)]
+
+    plain, favoured = weights(""), weights(" nl_toy : 2.5, da_toy:1,")
+    assert favoured[1] / favoured[0] == pytest.approx(2.5 * plain[1] / plain[0])
+    assert sum(favoured[:3]) == pytest.approx(sum(plain[:3]))
+    assert favoured[3:] == plain[3:]
+
+
+@pytest.mark.parametrize(
+    ("recipe", "favoured", "message"),
+    [
+        ("multilingual", "nl_toy", "must be like ko_kaist:8"),
+        ("multilingual", "nl_toy:-2", "must be like ko_kaist:8"),
+        ("multilingual", "sv_toy:2", "names sv_toy, which is not among"),
+        ("shuffled", "nl_toy:2", "favoured is for a recipe that draws"),
+    ],
+)
+def test_a_favour_that_would_do_nothing_is_refused(iwrkd, manifests, tmp_path, recipe, favoured, message):
+    options = "--recipe", recipe, "--set", f"favoured={favoured}", "--output", tmp_path / "out"
+    done = iwrkd("train", "--train", manifests[0], *TINY, *options)
+    assert done.status and message in done.err
+
+
 def test_a_relative_keeps_most_of_the_spelling_and_a_cipher_has_a_new_key_each_time():
     letters, rng = Letters([row["words"] for row in toy_rows(50)]), random.Random(0)
     assert len({tuple(letters.enciphered(SENTENCE, rng, in_latin=True)) for _ in range(20)}) == 20

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from ...runtime.base.errors import IWRKDError
 from ..corpus import Corpus
 from ..reordering.subtrees import Reordering
 from ..sampling import Pool, Row, Transform
@@ -31,6 +32,8 @@ class _Kind(NamedTuple):
 def mixture_pools(sources: Sequence[Corpus], settings: Settings) -> list[Pool]:
     """A corpus whose rows have `glosses` gives the real lines of glosses, and every other one all else."""
     trees, glossed = ([c for c in sources if ("glosses" in c.rows[0]) == has] for has in (False, True))
+    if absent := settings.favours.keys() - {corpus.record["name"] for corpus in trees}:
+        raise IWRKDError(f"the setting favoured names {min(absent)}, which is not among the training treebanks")
     metalanguages = _metalanguages(trees) if settings.made_gloss_share else {}
     made_share, real_share = settings.made_gloss_share * bool(metalanguages), settings.real_gloss_share * bool(glossed)
     own_share = 1 - settings.relative_share - settings.cipher_share - made_share - real_share
@@ -48,7 +51,7 @@ def mixture_pools(sources: Sequence[Corpus], settings: Settings) -> list[Pool]:
         kept = [[row for row in corpus.rows if len(row["words"]) <= _LONGEST] for corpus in corpora]
         disguises = [Disguises(Letters([row["words"] for row in rows]), metalanguages) for rows in kept]
         for kind in kinds:
-            parts = _parts(kept, [corpus.record["language"] for corpus in corpora], kind.exponent)
+            parts = _parts(kept, corpora, kind.exponent, {} if kind.disguise else settings.favours)
             for corpus, rows, own, part in zip(corpora, kept, disguises, parts, strict=True):
                 disguise = [kind.disguise(own)] if kind.disguise else []
                 pools.append(
@@ -57,12 +60,17 @@ def mixture_pools(sources: Sequence[Corpus], settings: Settings) -> list[Pool]:
     return pools
 
 
-def _parts(files: Sequence[Sequence[Row]], languages: Sequence[str | None], exponent: float) -> list[float]:
-    """Each file's part of the sentences that are drawn. Within a language, every sentence is as likely as the next."""
+def _parts(
+    files: Sequence[Sequence[Row]], corpora: Sequence[Corpus], exponent: float, favours: Mapping[str, float]
+) -> list[float]:
+    """Each file's part of the draws. But for `favours`, each sentence of a language is as likely as the next."""
     words: Counter[str | None] = Counter()
-    for rows, language in zip(files, languages, strict=True):
-        words[language] += sum(len(row["words"]) for row in rows)
-    weights = [len(rows) * max(1, words[code]) ** (exponent - 1) for rows, code in zip(files, languages, strict=True)]
+    for rows, corpus in zip(files, corpora, strict=True):
+        words[corpus.record["language"]] += sum(len(row["words"]) for row in rows)
+    weights = [
+        len(rows) * favours.get(record["name"], 1) * max(1, words[record["language"]]) ** (exponent - 1)
+        for rows, record in zip(files, (corpus.record for corpus in corpora), strict=True)
+    ]
     return [weight / (sum(weights) or 1) for weight in weights]
 
 
