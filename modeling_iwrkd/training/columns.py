@@ -15,6 +15,7 @@ from ..runtime.inputs.companions import Companions
 from ..runtime.inputs.glosses import MARKS
 from ..runtime.lexicons.dictionary import ANY_LANGUAGE, Dictionary
 from ..runtime.lexicons.tree_counts import TreeCounts
+from .conventions import like_the_favoured
 from .corpus import Corpus
 from .mixture.ciphers import enciphered_copies
 from .mixture.simulated_hints import SimulatedHints
@@ -77,7 +78,7 @@ def companions_from(sources: Sequence[Corpus], settings: Settings, *, seed: int)
     companions = Companions()
     if settings.model["inventories"]:
         rows: defaultdict[str, list[Row]] = defaultdict(list)
-        for corpus in sources:
+        for corpus in like_the_favoured(sources, settings.favours):
             rows[(corpus.record["language"] or OTHER) if settings.knows_languages else ANY_LANGUAGE] += corpus.rows
         known = settings.model["inventories"].get("language", [OTHER, ANY_LANGUAGE])[1:]
         companions.dictionary = Dictionary().with_rows({language: rows[language] for language in known})

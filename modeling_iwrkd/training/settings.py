@@ -68,7 +68,7 @@ class Settings:
       of sentences that are drawn in a relative's spelling, enciphered, with made-up glosses, and with their own. Each
       gets a new key. The last two need a `gloss_size`. With any of them, sentences of over 80 words are left out.
     - `favoured`: With those shares: how many times as often to draw a treebank as it is, such as `ko_kaist:8,en_ewt:2`.
-      Where a language's treebanks differ in their conventions, the one that is drawn most wins.
+      A treebank of the same language whose lemmas differ is then left out of the dictionary and the counts.
     - `int8_vectors`: Whether ONNX Runtime multiplies by the encoder's frozen weights, for cached vectors and under
       LoRA. On a CPU that is two to three times as fast.
     - `encoder_dropout`: `false` turns off the encoder's own, which is slow on a CPU and which a short run can spare.

@@ -18,6 +18,8 @@ from toy import as_conllu, toy_rows
 from modeling_iwrkd import IWRKDForDependencyParsing, ParserCollator, load_parser
 from modeling_iwrkd.cli.main import main
 from modeling_iwrkd.runtime.heads.subtypes import SubtypeHead
+from modeling_iwrkd.training.conventions import like_the_favoured
+from modeling_iwrkd.training.corpus import Corpus
 from modeling_iwrkd.training.loop import budget
 from modeling_iwrkd.training.loop.int8_products import int8_products
 from modeling_iwrkd.training.mixture.ciphers import Letters
@@ -144,6 +146,21 @@ def test_a_favour_that_would_do_nothing_is_refused(iwrkd, manifests, tmp_path, r
     options = "--recipe", recipe, "--set", f"favoured={favoured}", "--output", tmp_path / "out"
     done = iwrkd("train", "--train", manifests[0], *TINY, *options)
     assert done.status and message in done.err
+
+
+@pytest.mark.parametrize(
+    ("favours", "kept"),
+    [({}, "a b c d e"), ({"a": 2}, "a b d e"), ({"a": 2, "c": 3}, "c d e"), ({"c": 0.5}, "a b c d e")],
+)
+def test_a_treebank_with_other_lemmas_than_the_favoured_one_is_left_out(favours, kept):
+    def corpus(name, language, lemmas):
+        row = {"words": ["Jakarta", "runs"], "upos": ["PROPN", "VERB"]} | ({"lemmas": lemmas} if lemmas else {})
+        return Corpus([row], {"name": name, "language": language})
+
+    small, large = ["jakarta", "run"], ["Jakarta", "run"]
+    files = ("a", "id", small), ("b", "id", small), ("c", "id", large), ("d", "id", None), ("e", "en", large)
+    found = like_the_favoured([corpus(*file) for file in files], favours)
+    assert [one.record["name"] for one in found] == kept.split()
 
 
 def test_a_relative_keeps_most_of_the_spelling_and_a_cipher_has_a_new_key_each_time():
