@@ -134,7 +134,7 @@ class Guesser:
         [(draft, tree)] = start_chunk(self._backend, [sentence], options)()
         scores, config = readings[0], self.parser.config
         if len(readings) > 1:
-            scores = blended(scores, readings[1], np.array([_GLOSS_WEIGHT]))
+            scores = blended(scores, readings[1], np.array([_GLOSS_WEIGHT]), config)
         labels = scores.relations_for(padded([tree.heads]))[0] / config.relation_temperature
         labels[:, config.relations.index(ROOT)] = -np.inf
         pairs = zip(tree.heads, _ranked(labels, config.relations, tree.relations), strict=True)

@@ -3,13 +3,16 @@
 import codecs
 import random
 
+import numpy as np
 import pytest
 import torch
 from support import arcs_of, without_our_package, word_rows
 from toy import toy_rows
 
 from modeling_iwrkd import IWRKDError, ParserCollator, adapt, load_parser
+from modeling_iwrkd.runtime.heads.head import Scores
 from modeling_iwrkd.runtime.inputs.glosses import MARKS, GlossInput
+from modeling_iwrkd.runtime.parsing.glossed import blended
 from modeling_iwrkd.training.mixture.ciphers import Letters
 from modeling_iwrkd.training.mixture.disguises import Disguises
 from modeling_iwrkd.training.mixture.made_glosses import Metalanguage
@@ -59,6 +62,18 @@ def test_glosses_stand_in_for_unknown_forms_on_both_back_ends(glossing):
 def test_a_sentence_without_glosses_is_untouched_by_the_reader_and_by_its_neighbours(glossing, rich):
     trees = load_parser(glossing).parse(FORMS[:6], glosses=[GLOSSES[0], None, ["_"] * len(FORMS[2]), *GLOSSES[3:6]])
     assert trees[1:3] == load_parser(rich).parse(FORMS[:6])[1:3]
+
+
+def test_scores_from_glosses_are_doubted_until_adapt_has_set_the_weight(glossing):
+    config = load_parser(glossing).config
+    table = np.random.default_rng(0).normal(size=(2, 3, 3))
+    scores, weights = Scores({"arc_scores": table}, lambda *_: table), np.array([0, 0.7])
+    assert (blended(scores, scores, weights, config).named["arc_scores"] == table).all()
+    config.gloss_weight = 0.0
+    doubted = blended(scores, scores, weights, config)
+    for unglossed, glossed in (doubted.named["arc_scores"], doubted.relations_for(None)):
+        assert (unglossed == table[0]).all() and (abs(glossed) < abs(table[1])).all()
+        assert (glossed.argmax(axis=1) == table[1].argmax(axis=1)).all()
 
 
 def test_remote_code_reads_glosses(glossing, tmp_path):

@@ -12,6 +12,10 @@ from modeling_iwrkd import PosOrderTeacher, adapt, load_parser
 from modeling_iwrkd.cli.arguments import command_line
 from modeling_iwrkd.formats.conllu.origins import with_cells, with_checked
 from modeling_iwrkd.formats.conllu.reader import read_conllu
+from modeling_iwrkd.runtime.lexicons.lexicon import Lexicon
+from modeling_iwrkd.training.adaptation.material import Material
+from modeling_iwrkd.training.adaptation.run import adapt_settings
+from modeling_iwrkd.training.adaptation.stages import Adapter
 
 
 def las(model, rows):
@@ -70,6 +74,25 @@ def test_partial_trees_teach_the_order_and_new_relations(trained, parser, toy, t
     case = next(finding for finding in made.findings if finding[:3] == ("ADP", "case", "NOUN"))
     assert case.left_in_target < 0.3 and case.left_in_source == 1
     assert re.search(r"^case .* after .* before 100% +differs$", str(made), re.M)
+
+
+def test_the_fewer_the_trees_the_less_of_their_change_is_kept_but_all_of_their_lemmas(rich, monkeypatch):
+    def add_one(adapter, *_):
+        for weight in adapter.parser.network.parameters():
+            weight.data += 1
+
+    def kept(sentences):
+        model, rows = load_parser(rich), toy_rows(sentences)
+        before = {name: weight.detach().clone() for name, weight in model.network.named_parameters()}
+        settings = adapt_settings(model.config.provenance, {"held_out_share": 0}, has_gold=True, has_sources=False)
+        Adapter(model, Material([], rows, Lexicon()), settings).run()
+        moved = {name: (model.network.get_parameter(name) - old).mean().item() for name, old in before.items()}
+        return moved["arcs.weight"], moved["lemmas_output.weight"]
+
+    monkeypatch.setattr(Adapter, "_train", add_one)
+    monkeypatch.setattr(Adapter, "_strength", lambda _: 1.0)
+    (few, lemmas), (more, _), (many, _) = map(kept, (5, 100, 400))
+    assert 0.5 < few < more < many == pytest.approx(1) == lemmas
 
 
 @pytest.mark.parametrize("training", ["low-rank", "full"])

@@ -155,7 +155,7 @@ def _with_glosses(backend: Backend, by_forms: Scores, batch: Sequence[Request]) 
         inputs["word_vectors"] = stacked(tables, dtype=np.float32)
     else:
         inputs |= backend.splitter.pad(backend.splitter.split([gloss_line(r.words, r.glosses) for r in batch]))
-    return blended(by_forms, backend.score(inputs), weights)
+    return blended(by_forms, backend.score(inputs), weights, backend.config)
 
 
 def subword_counts(sentences: Sequence[Sequence[Window]]) -> list[int]:

@@ -17,11 +17,14 @@ from ..trees.tree import Tree
 if TYPE_CHECKING:
     from ..base.configuration_iwrkd import IWRKDConfig
 
-_MOST_WEIGHT, _SURE, _SURE_IF_KNOWN, _RANGE = 0.85, 0.6, 0.45, 0.25
+_MOST_WEIGHT, _SURE, _SURE_IF_KNOWN, _RANGE = 0.7, 0.6, 0.45, 0.25
 """Glosses count for nothing where the forms make the model this sure, and most where it is `_RANGE` less sure."""
 
-_GIVEN_TAG = 0.57
+_GIVEN_TAG = 0.53
 """What a given tag counts as. The tagger is sure of it, which says nothing of how much the form tells."""
+
+_DOUBT = 0.3
+"""In a new language, scores from glosses are too far apart by this share, until `adapt` has set the temperatures."""
 
 
 def gloss_weights(by_forms: Scores, requests: Sequence[Request], config: IWRKDConfig) -> np.ndarray:
@@ -46,11 +49,12 @@ def _best_chances(scores: np.ndarray) -> np.ndarray:
     return np.asarray(1 / np.exp(scores - scores.max(axis=1, keepdims=True)).sum(axis=1))
 
 
-def blended(by_forms: Scores, by_glosses: Scores, weights: np.ndarray) -> Scores:
+def blended(by_forms: Scores, by_glosses: Scores, weights: np.ndarray, config: IWRKDConfig) -> Scores:
     """The weighted mean of the scores of tags, arcs and relations. Every other head reads the forms alone."""
+    doubts = 1 + _DOUBT * np.maximum(0, weights - config.gloss_weight)
 
     def mean(first: np.ndarray, second: np.ndarray, rows: Rows = EVERY_ROW) -> np.ndarray:
-        return np.asarray(first + weights[rows, None, None] * (second - first))
+        return np.asarray((first + weights[rows, None, None] * (second - first)) / doubts[rows, None, None])
 
     def relations_for(heads: np.ndarray, rows: Rows = EVERY_ROW) -> np.ndarray:
         return mean(by_forms.relations_for(heads, rows), by_glosses.relations_for(heads, rows), rows)

@@ -36,8 +36,11 @@ from .self_training import FairHints, silver_rows
 
 _USUAL_TREE_WORDS = 600
 _MOST_HELD_OUT, _WORDS_TO_CALIBRATE = 50, 100
-_GLOSS_WEIGHT = 0.75
+_LEAST_KEPT, _WORDS_TO_KEEP_ALL = 0.55, 2250
+"""A few trees are learned by heart, so weights between the old and the new parse better than the new."""
+_GLOSS_WEIGHT = 0.85
 """Training makes a parser sure of the forms, though the glosses still tell it more."""
+_MORPHOLOGY_LAYERS = ("morphology", "features", "lemmas")
 _DOUBT_AFTER = {"trees": 1.4, "list": 2.7, "text": 3.3}
 """By the best help that it had: a parser that has learned from so little, or from itself, is surer than it should be
 by about this temperature."""
@@ -177,8 +180,11 @@ class Adapter:
 
     def _blend(self, start: dict[str, torch.Tensor], strength: float) -> dict[str, torch.Tensor]:
         """Moves the weights back towards `start`, and gives them as they were."""
-        trained = self._weights()
-        self.parser.network.load_state_dict({name: start[name].lerp(trained[name], strength) for name in trained})
+        trained, kept = self._weights(), strength
+        if self.material.trees and not self.sources:
+            kept = min(kept, np.interp(_words(self.material.trees), (0, _WORDS_TO_KEEP_ALL), (_LEAST_KEPT, 1)))
+        shares = {name: strength if name.startswith(_MORPHOLOGY_LAYERS) else kept for name in trained}
+        self.parser.network.load_state_dict({name: start[name].lerp(trained[name], shares[name]) for name in trained})
         return trained
 
     @contextmanager
