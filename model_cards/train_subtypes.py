@@ -1,7 +1,7 @@
-"""Teaches a bundled model subtypes: python model_cards/train_subtypes.py iwrkd-multi runs/iwrkd-multi
+"""Teaches the bundled small model subtypes: python model_cards/train_subtypes.py iwrkd-small runs/iwrkd-small
 
 Only the new head trains, so the model's trees stay as they were. It learns from every fifth sentence of the `ship`
-files in IWRKD_DATA, in the languages that the model knows. The recipe `multilingual` needs none of this.
+files in IWRKD_DATA, in the languages that the model knows. The multilingual recipes need none of this.
 """
 
 from __future__ import annotations

@@ -1,6 +1,6 @@
 """Compares parsers on small samples without a `score` file, so that the figures may choose between them.
 
-    PYTHONPATH=benchmarks python model_cards/stages/compare.py iwrkd-multi model_cards/stages/iwrkd-multi
+    PYTHONPATH=benchmarks python model_cards/stages/compare.py iwrkd-small model_cards/stages/iwrkd-small
 
 Prints each sample's LAS from gold words, and the mean of each group. The counts are off, since stages have none.
 """
