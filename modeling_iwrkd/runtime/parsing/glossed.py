@@ -17,10 +17,10 @@ from ..trees.tree import Tree
 if TYPE_CHECKING:
     from ..base.configuration_iwrkd import IWRKDConfig
 
-_MOST_WEIGHT, _SURE, _SURE_IF_KNOWN, _RANGE = 0.7, 0.6, 0.45, 0.25
+_MOST_WEIGHT, _SURE, _SURE_IF_KNOWN, _RANGE = 0.85, 0.6, 0.45, 0.25
 """Glosses count for nothing where the forms make the model this sure, and most where it is `_RANGE` less sure."""
 
-_GIVEN_TAG = 0.53
+_GIVEN_TAG = 0.57
 """What a given tag counts as. The tagger is sure of it, which says nothing of how much the form tells."""
 
 _DOUBT = 0.3
