@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import os
 import sys
-from itertools import islice
 from pathlib import Path
 from statistics import mean
 
@@ -17,7 +16,6 @@ import torch
 from modeling_iwrkd import load_parser
 from modeling_iwrkd.data.manifests import MANIFEST
 from modeling_iwrkd.experiments.markdown import table
-from modeling_iwrkd.training.corpus import Corpus
 from modeling_iwrkd.training.prediction import score_rows
 from modeling_iwrkd.training.settings import settings_for
 from modeling_iwrkd.training.sources import read_sources
@@ -31,14 +29,13 @@ def main(name: str) -> None:
     model.config.heads = [head for head in model.config.heads if head not in ("features", "lemmas")]  # not scored here
     manifest = Path(os.environ["IWRKD_DATA"], "ud", MANIFEST)
     ends = read_sources([manifest], [], settings_for("multilingual", "cpu")).dev
-    whole = Corpus([row for corpus in ends for row in corpus.rows], {"name": "the held-out ends"})
-    rows = iter(whole.encoded(VectorCache(model, precision=torch.int8)).rows)
-    files = [(corpus.record["language"], list(islice(rows, len(corpus.rows)))) for corpus in ends]
-    counted = [own for language, own in files if model.companions.counts.of(language)]
+    cache = VectorCache(model, precision=torch.int8)
+    counted = [end.encoded(cache).rows for end in ends if model.companions.counts.of(end.record["language"])]
     lines = []
-    for model.config.count_weight in WEIGHTS:
+    for weight in WEIGHTS:
+        model.config.count_weight = weight
         scores = [score_rows(model, own, own_tags=True) for own in counted]
-        lines.append([model.config.count_weight, *(f"{mean(s[key] for s in scores):.2f}" for key in ("upos", "las"))])
+        lines.append([weight, *(f"{mean(s[key] for s in scores):.2f}" for key in ("upos", "las"))])
     print(f"{len(counted)} files", table(["count_weight", "UPOS", "LAS"], lines), sep="\n\n")
 
 

@@ -68,8 +68,8 @@ def _parts(
     for rows, corpus in zip(files, corpora, strict=True):
         words[corpus.record["language"]] += sum(len(row["words"]) for row in rows)
     weights = [
-        len(rows) * favours.get(record["name"], 1) * max(1, words[record["language"]]) ** (exponent - 1)
-        for rows, record in zip(files, (corpus.record for corpus in corpora), strict=True)
+        len(rows) * favours.get(corpus.record["name"], 1) * max(1, words[corpus.record["language"]]) ** (exponent - 1)
+        for rows, corpus in zip(files, corpora, strict=True)
     ]
     return [weight / (sum(weights) or 1) for weight in weights]
 
