@@ -28,7 +28,6 @@ from modeling_iwrkd.runtime.segmentation.trained import SEGMENTER_FILE, TrainedS
 CARDS = Path(__file__).parent
 CHECKPOINTS = CARDS.parent / "modeling_iwrkd" / "checkpoints"
 SHARED = CHECKPOINTS / SHARED_FOLDER
-LEAST_COUNT = 6
 
 
 def test_results(name: str) -> list[dict[str, object]]:
@@ -41,12 +40,7 @@ def test_results(name: str) -> list[dict[str, object]]:
 
 
 def take_weights(model: Parser, folder: Path) -> None:
-    """The model gets the segmenter of `train_segmenter.py`.
-
-    A distilled model has its encoder's layers to store, and makes room for them by dropping its rarer counts.
-    """
-    if "distilled_from" in model.config.provenance:
-        model.companions.counts = model.companions.counts.thinned(LEAST_COUNT)
+    """The model gets the segmenter of `train_segmenter.py`."""
     if model.config.morphology_size:
         model.companions.segmenter = TrainedSegmenter.load(SHARED / SEGMENTER_FILE)
     save_in_float16(model, folder)

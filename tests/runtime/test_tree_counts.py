@@ -6,7 +6,7 @@ import pytest
 from modeling_iwrkd import adapt, load_parser
 from modeling_iwrkd.runtime.base.labels import RELATIONS, UPOS
 from modeling_iwrkd.runtime.heads.head import ScoredBatch
-from modeling_iwrkd.runtime.lexicons.tree_counts import TreeCounts, relation_columns
+from modeling_iwrkd.runtime.lexicons.tree_counts import LanguageCounts, TreeCounts, relation_columns
 
 WORDS = ["the", "cat", "sees", "a", "dog", "."]
 OTHER_CONVENTIONS = {
@@ -36,12 +36,24 @@ def test_a_subtype_counts_as_its_relation_and_one_outside_ud_is_not_held_back(co
     assert np.all(scores[relation_columns(["det:poss", "own"])] == scores.max())
 
 
-def test_thinning_forgets_rare_forms_and_keeps_common_ones():
-    rare = OTHER_CONVENTIONS | {"words": ["zz", *WORDS[1:]], "upos": ["INTJ", *OTHER_CONVENTIONS["upos"][1:]]}
-    whole = TreeCounts.of_rows({"en": [OTHER_CONVENTIONS] * 50 + [rare] * 2})
-    whole, thin = whole.of("en"), whole.thinned(3).of("en")
-    assert np.array_equal(thin.tag_scores(WORDS), whole.tag_scores(WORDS))
-    assert [UPOS[own.tag_scores(["zz"]).argmax()] == "INTJ" for own in (whole, thin)] == [True, False]
+def test_every_form_is_found_among_many_and_no_other():
+    forms = [f"{'x' * size}{number}" for size in range(1, 4) for number in range(40)] + ["x y", "ẞ", "~"]
+    rows = [
+        {"words": [form], "upos": [UPOS[place % 17]], "heads": [0], "relations": ["root"]}
+        for place, form in enumerate(forms)
+    ]
+    own = TreeCounts.of_rows({"en": rows * 3}).of("en")
+    assert own.tag_scores(forms).argmax(axis=1).tolist() == [place % 17 for place in range(len(forms))]
+    assert np.array_equal(*own.tag_scores(["x", "\t"]))
+
+
+def test_the_counts_of_a_format_2_checkpoint_give_the_same_scores():
+    arcs, numbers = [0] * (17 * 18 * 11), {"": [0, 2, 7, 5], "=cat": [7, 5], "1_t": [0, 1, 7, 5]}
+    old = LanguageCounts({"tags": numbers, "relations": {}, "arcs": arcs})
+    lines = ["\n\t0 2 7 5\n1_t\t0 1 7 5", "\n=cat\t7 5"]
+    new = LanguageCounts({"tags": lines, "relations": [], "arcs": arcs})
+    assert np.array_equal(old.tag_scores(WORDS), new.tag_scores(WORDS))
+    assert old.tag_scores(["cat"])[0, 7] > old.tag_scores(["hat"])[0, 7] > old.tag_scores(["dog"])[0, 7]
 
 
 def test_partial_trees_and_other_languages_have_none():

@@ -8,9 +8,11 @@ from __future__ import annotations
 import io
 import json
 import zipfile
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache, partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -30,19 +32,25 @@ _ARC_SHAPE = (len(UPOS), len(UPOS) + 1, 11)
 _REMEMBERED = 4096
 """Words, and arcs, whose scores are kept for each language."""
 
+_BLOCK_LINES = 16
+
 _Row = Mapping[str, Any]
 
 
 class LanguageCounts:
     """Log probabilities for one language, which the heads add to the network's scores.
 
-    `stored` has `tags` and `relations`, each with a list of label ids and counts in turn for each context, and `arcs`.
+    `stored` has `arcs`, and the `_blocks` of `tags` and for `relations`.
     """
 
     def __init__(self, stored: Mapping[str, Any]) -> None:
         remembered = lru_cache(_REMEMBERED)
-        self._of_word = remembered(partial(_tag_scores, _Smoothed(stored["tags"], len(UPOS))))
-        self._of_arc = remembered(partial(_relation_scores, _Smoothed(stored["relations"], len(RELATIONS))))
+        # Checkpoints of format 2 have a list of numbers for each context.
+        tags, relations = (
+            _blocks(own) if isinstance(own, dict) else own for own in (stored["tags"], stored["relations"])
+        )
+        self._of_word = remembered(partial(_tag_scores, _Smoothed(tags, len(UPOS))))
+        self._of_arc = remembered(partial(_relation_scores, _Smoothed(relations, len(RELATIONS))))
         self._arcs = np.array(stored["arcs"], dtype=np.float32).reshape(_ARC_SHAPE) / -10
 
     def tag_scores(self, words: Sequence[str]) -> np.ndarray:
@@ -74,17 +82,6 @@ class TreeCounts:
         }
         return cls(_archive((f"{language}.json", _counted(own)) for language, own in whole.items() if own))
 
-    def thinned(self, least: int) -> TreeCounts:
-        """Without the forms, endings and kinds of arc that were counted fewer than `least` times."""
-
-        def common(stored: Mapping[str, Sequence[int]]) -> dict[str, Sequence[int]]:
-            return {context: seen for context, seen in stored.items() if sum(seen[1::2]) >= least}
-
-        with zipfile.ZipFile(io.BytesIO(self.archive)) as archive:
-            files = ((name, json.loads(archive.read(name))) for name in archive.namelist())
-            thin = ((name, own | {key: common(own[key]) for key in ("tags", "relations")}) for name, own in files)
-            return TreeCounts(_archive(thin))
-
     def of(self, language: str | None) -> LanguageCounts | None:
         if self.archive and language not in self._read:
             path = zipfile.Path(io.BytesIO(self.archive), f"{language}.json")
@@ -102,7 +99,7 @@ def _archive(files: Iterable[tuple[str, object]]) -> bytes:
     with zipfile.ZipFile(written, "w") as archive:
         for name, content in files:
             text = json.dumps(content, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
-            archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_BZIP2, 9)
+            archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED, 9)
     return written.getvalue()
 
 
@@ -138,8 +135,8 @@ def _arc_kinds(tags: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]
 class _Smoothed:
     """The chances of `labels` labels, with Witten-Bell smoothing from each context to the next."""
 
-    def __init__(self, counts: Mapping[str, Sequence[int]], labels: int) -> None:
-        self._counts, self._even = counts, np.full(labels, 1 / labels)
+    def __init__(self, blocks: Sequence[str], labels: int) -> None:
+        self._blocks, self._even = blocks, np.full(labels, 1 / labels)
         self._without_form: dict[str, np.ndarray] = {}
 
     def chances(self, contexts: Sequence[str]) -> np.ndarray:
@@ -149,7 +146,7 @@ class _Smoothed:
         if (known := self._without_form.get(contexts[0])) is not None:
             return known
         chances = self.chances(contexts[1:])
-        if seen := self._counts.get(contexts[0]):
+        if seen := _numbers_of(contexts[0], self._blocks):
             total = sum(seen[1::2]) + len(seen) // 2
             chances = chances * (len(seen) // 2 / total)
             for label, count in zip(seen[::2], seen[1::2], strict=True):
@@ -193,5 +190,17 @@ def _counted(rows: Iterable[_Row]) -> dict[str, object]:
     return {"tags": _flat(tags), "relations": _flat(repeated), "arcs": costs.round().astype(int).ravel().tolist()}
 
 
-def _flat(counts: Mapping[str, Counter[int]]) -> dict[str, list[int]]:
-    return {context: [number for pair in sorted(own.items()) for number in pair] for context, own in counts.items()}
+def _flat(counts: Mapping[str, Counter[int]]) -> list[str]:
+    return _blocks({context: list(chain(*sorted(own.items()))) for context, own in counts.items()})
+
+
+def _blocks(numbers: Mapping[str, Sequence[int]]) -> list[str]:
+    """A line for each context, with its label ids and counts in turn. Sorted and joined, they need no unpacking."""
+    lines = sorted(f"\n{context}\t{' '.join(map(str, own))}" for context, own in numbers.items())
+    return ["".join(lines[start : start + _BLOCK_LINES]) for start in range(0, len(lines), _BLOCK_LINES)]
+
+
+def _numbers_of(context: str, blocks: Sequence[str]) -> list[int]:
+    start = f"\n{context}\t"
+    place = bisect_left(blocks, f"{start}~")  # which sorts behind any digit
+    return list(map(int, blocks[place - 1].partition(start)[2].partition("\n")[0].split())) if place else []
