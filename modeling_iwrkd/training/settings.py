@@ -33,7 +33,6 @@ _DERIVED |= {
     "adapted_columns",
     "companions",
     "keeps_guidelines",
-    "spelling_rows",
 }
 _MODEL_TYPES = {
     name: kind

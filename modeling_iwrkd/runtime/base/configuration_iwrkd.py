@@ -62,7 +62,7 @@ class IWRKDConfig(_VersionedConfig):
         tagger_size: Of the tagger's hidden layer.
         context_size: Of the tagger's BiLSTM, for each direction. It also reads given tags and word hints.
         morphology_size: Of the layer below the lemma and feature heads.
-        spelling_rows: Of the table of hashed forms and affixes that `adapt` adds to the word vectors.
+        spelling_rows: Of the table of hashed forms and affixes that is added to the word vectors. `adapt` makes one.
         gloss_size: Of the BiLSTM that reads a line of glosses. Its labels are `inventories["glosses"]`.
         heads: The columns that the model predicts. Left empty, `tags`, `arcs` and `order` as the sizes say.
         inventories: The labels of each head but `tags` and `arcs`, and the languages that taught it.

@@ -132,7 +132,7 @@ class Distillation:
         if not goes_on:
             _take_network(student.network, large.network, bridge)
         summary = _summary(large.network.projection, wanted)
-        corpora = [_with_targets(corpus, settings.taught_share, cache, summary) for corpus in corpora]
+        corpora = _with_targets(corpora, settings.taught_share, cache, summary)
 
         dev = [row for corpus in devs for row in corpus.rows]
         with _vector_head(student, composed(summary, bridge)):
@@ -186,17 +186,23 @@ def _summary(projection: nn.Module, vectors: Tensor) -> nn.Linear:
     return linear_map(weight / spread, -projected.mean(dim=0) / spread)
 
 
-def _with_targets(corpus: Corpus, share: float, cache: VectorCache, summary: nn.Linear) -> Corpus:
-    """In `share` of the rows, the large encoder's vectors become a label. The student runs its own encoder on all."""
-    rows = [{key: cells for key, cells in row.items() if key != "word_vectors"} for row in corpus.rows]
-    taught = [] if "glosses" in rows[0] else [at for at in range(len(rows)) if int((at + 1) * share) > int(at * share)]
-    if chosen := [corpus.rows[place] for place in taught]:
-        vectors = [row["word_vectors"] for row in replace(corpus, rows=chosen).encoded(cache).rows]
-        with torch.no_grad():
-            targets = summary(torch.cat(vectors).to(summary.weight.device).float()).half().cpu()
-        for place, table in zip(taught, targets.split(list(map(len, vectors))), strict=True):
-            rows[place][VectorHead.name] = table.numpy()
-    return replace(corpus, rows=rows)
+def _with_targets(corpora: Sequence[Corpus], share: float, cache: VectorCache, summary: nn.Linear) -> list[Corpus]:
+    """In `share` of the rows, the large encoder's vectors become a label. The student runs its own encoder on all.
+
+    The rows of all corpora are encoded together, so that there are shards for every process.
+    """
+    corpora = [replace(corpus, rows=[dict(row) for row in corpus.rows]) for corpus in corpora]
+    plain = [row for corpus in corpora if "glosses" not in corpus.rows[0] for row in corpus.rows]
+    taught = [row for place, row in enumerate(plain) if int((place + 1) * share) > int(place * share)]
+    bare = [row for row in taught if "word_vectors" not in row]
+    for row, encoded in zip(bare, cache.with_vectors(bare, label="the trees"), strict=True):
+        row |= encoded
+    with torch.no_grad():
+        for row in taught:
+            row[VectorHead.name] = summary(row["word_vectors"].to(summary.weight)).half().cpu().numpy()
+    for row in plain:
+        row.pop("word_vectors", None)
+    return corpora
 
 
 @contextmanager
