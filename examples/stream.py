@@ -23,7 +23,8 @@ def sentences_of(text: str) -> list[list[str]]:
 
 def with_trees(batch: dict) -> dict:
     documents = [sentences_of(text) for text in batch["text"]]
-    trees = iter(parser.parse([words for document in documents for words in document]))
+    numbers = [number for number, document in enumerate(documents) for _ in document]
+    trees = iter(parser.parse([words for document in documents for words in document], documents=numbers))
     return {"trees": [[asdict(tree) for tree in islice(trees, len(document))] for document in documents]}
 
 

@@ -19,6 +19,7 @@ from ..runtime.heads.language import is_known, languages_of
 from ..runtime.inputs.request import needs_tags
 from ..runtime.lexicons.lexicon import Entry, Lexicon
 from ..runtime.parsing.batches import Backend, Scores
+from ..runtime.parsing.documents import document_statistics
 from ..runtime.parsing.glossed import blended
 from ..runtime.trees.tree import Tree
 from .cells import mend
@@ -79,14 +80,15 @@ class _Remembering:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._parser, name)
 
+    def word_vectors(self, batch: dict[str, np.ndarray]) -> np.ndarray:
+        return self._vectors.recalled(_key(batch.values()), lambda: self._parser.word_vectors(batch))
+
     def score(self, batch: dict[str, np.ndarray]) -> Scores:
         self.given_out.append(self._scores.recalled(_key(batch.values()), lambda: self._scored(batch)))
         return self.given_out[-1]
 
     def _scored(self, batch: dict[str, np.ndarray]) -> Scores:
-        subwords = _key([batch["input_ids"], batch["word_ids"]])
-        vectors = self._vectors.recalled(subwords, lambda: self._parser.word_vectors(batch))
-        scores, known = self._parser.score(batch | {"word_vectors": vectors}), Memory()
+        scores, known = self._parser.score(batch), Memory()
 
         def relations_for(heads: np.ndarray, rows: Rows = EVERY_ROW) -> np.ndarray:
             return known.recalled(heads.tobytes(), lambda: scores.relations_for(heads, rows))  # there is one row
@@ -104,14 +106,19 @@ class Guesser:
         self._backend: Any = _Remembering(parser)
         self._with_hints = parser.companions
 
+    def survey(self, text: Iterable[Sentence]) -> None:
+        """Lets a sentence that is guessed alone have the hints that `parse` takes from the rest of its text."""
+        statistics = document_statistics(self.parser.config, self.parser.companions, (one.words for one in text))
+        self._with_hints = replace(self._with_hints, statistics=statistics)
+
     def attest(self, checked: Iterable[Sentence]) -> None:
         """Makes the tags that forms have in these sentences hints to the tagger, as `adapt` does, but at once.
 
         Not in a language that the model knows, where it tags better without them.
         """
         pairs = {(row[FORM], row[TAG]) for sentence in checked for row in sentence.word_rows if row[TAG] in UPOS}
-        own = self.parser.companions
-        self._with_hints = replace(own, attested=own.attested | Lexicon(Entry(*pair) for pair in sorted(pairs)))
+        attested = self.parser.companions.attested | Lexicon(Entry(*pair) for pair in sorted(pairs))
+        self._with_hints = replace(self._with_hints, attested=attested)
 
     def language_among(self, sentences: Sequence[Sentence], place: int) -> str | None:
         """That of the sentence at `place`, which is too short to tell it alone."""

@@ -121,7 +121,9 @@ class Session:
     def _guesser(self, model: str | None) -> Guesser:
         parser = load_parser(model, backend=self._setup.backend)
         options = replace(self._setup.options, lexicon=self._words.lexicon())
-        return Guesser(parser, options, Path(model or DEFAULT_MODEL).name)
+        guesser = Guesser(parser, options, Path(model or DEFAULT_MODEL).name)
+        guesser.survey([*self._setup.text, *(entry.sentence for entry in self._store.entries)])
+        return guesser
 
     def _use(self, guesser: Guesser) -> None:
         guesser.options = replace(guesser.options, lexicon=self._words.lexicon())

@@ -84,6 +84,7 @@ class Component:
                 features=[[str(token.morph) or None for token in tokens] for tokens in sentences],
                 lexicon=self.options["lexicon"],
                 language=languages,
+                documents=[number for number, own in enumerate(grouped) for _ in own],
                 subtypes=self.options["subtypes"],
             )
         )

@@ -19,7 +19,7 @@ from ...runtime.heads.head import EVERY_ROW, Rows, Scores
 from ...runtime.heads.registry import heads_of
 from ...runtime.inputs.companions import Companions
 from ...runtime.inputs.subwords import SubwordSplitter
-from ...runtime.parsing.batches import Mapper
+from ...runtime.parsing.batches import BATCH_SUBWORDS, Mapper
 from ...runtime.parsing.methods import ParserMethods
 from .encoder import OnnxEncoder
 from .layout import ARCS, GLOSSED_ARCS, MANIFEST, PIECES, RELATIONS, TOKENIZER
@@ -43,7 +43,7 @@ class OnnxParser(ParserMethods):
     change a sum's order.
     """
 
-    batch_subwords = 640  # larger batches take more memory, and are no faster
+    batch_subwords = BATCH_SUBWORDS
 
     def __init__(self, folder: Path, *, threads: int = 1, companions: Companions | None = None) -> None:
         manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))

@@ -37,7 +37,7 @@ def _hints_of(request: Request, companions: Companions) -> np.ndarray:
     tags = request.listed
     if companions.attested:
         tags = [own or companions.attested.readings(word) for word, own in zip(request.words, tags, strict=True)]
-    return word_hints(request.words, tags, companions.statistics)
+    return word_hints(request.words, tags, request.statistics or companions.statistics)
 
 
 def word_hints(words: Sequence[str], tags: Sequence[Collection[str]], statistics: Statistics) -> np.ndarray:

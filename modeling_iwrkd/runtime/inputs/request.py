@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence, Sized
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,7 @@ from ..base.errors import IWRKDError, excerpt
 from ..base.labels import UPOS, canonical_upos
 from ..glosses.gloss import Gloss, analysed, analysis
 from ..lexicons.lexicon import Lexicon
+from ..lexicons.statistics import Statistics
 from ..trees.spanning import tree_fault
 from .subwords import MAX_WORDS
 
@@ -30,6 +31,7 @@ class Request:
 
     Attributes:
         listed: For each word, the tags that the lexicon has for it, each with its lemma if that is listed too.
+        document: A label that the sentences of one text share, and `statistics` how forms behave in that text.
         subtypes: Whether a guessed relation may have a subtype.
         tag_priors: [words, 17], what the lexicon's similar forms add to the tagger's scores.
         glosses: Each word's own, or else the lexicon's. None if no word has one.
@@ -46,6 +48,8 @@ class Request:
     features: list[str | None]
     listed: list[dict[str, str | None]]
     language: str | None = None
+    document: Hashable = None
+    statistics: Statistics | None = None
     subtypes: bool = True
     tag_priors: np.ndarray | None = None
     glosses: list[Gloss | None] | None = None

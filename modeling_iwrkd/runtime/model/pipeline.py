@@ -107,7 +107,8 @@ class DependencyParsingPipeline(Pipeline):
         words = [[word for token in tokens for word in token.words] for item in inputs for tokens in item.sentences]
         tags = [item.upos for item in inputs for _ in item.sentences]
         languages = [language_of(tokens) or language for item in inputs for tokens in item.sentences]
-        trees = iter(self.model.parse(words, tags, language=languages, **options))  # type: ignore[operator]
+        numbers = [number for number, item in enumerate(inputs) for _ in item.sentences]
+        trees = iter(self.model.parse(words, tags, language=languages, documents=numbers, **options))  # type: ignore[operator]
         return [Document.of(item.text, item.sentences, trees) for item in inputs]
 
     def postprocess(self, document: Document) -> list[dict[str, Any]]:  # type: ignore[override]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, cast
 
 import numpy as np
 
@@ -30,13 +30,14 @@ from ..lexicons.lexicon_table import read_lexicon
 from ..segmentation.marks import spelled
 from ..segmentation.recognition import UNKNOWN
 from ..trees.tree import Tree
+from .documents import add_statistics
 from .glossed import blended, fill_from_glosses, gloss_weights
 
 if TYPE_CHECKING:
     from ..base.configuration_iwrkd import IWRKDConfig
 
 BATCH_SUBWORDS = 1536
-_BATCH_VECTORS = 2048
+_PADDED_SHARE = 0.04
 
 LexiconSource = Lexicon | str | os.PathLike[str] | None
 Mapper = Callable[..., Iterable[list[Tree]]]
@@ -75,6 +76,7 @@ def start_parsing(
     subtypes: bool = True,
     lexicon: LexiconSource = None,
     language: str | list[str | None] | None = None,
+    documents: Sequence[Hashable] | None = None,
     batch_size: int | None = None,
     mapper: Mapper = map,
 ) -> Callable[[], list[Tree]]:
@@ -92,8 +94,13 @@ def start_parsing(
     given |= {"stems": stems} | ({"glosses": glosses} if reads_glosses else {})
     requests = checked_requests(backend.config, sentences, given, listed)
     languages = language if isinstance(language, list) else [language] * len(requests)
-    for request, name in zip(requests, languages, strict=True):
-        request.language, request.subtypes = name if name == UNKNOWN else language_code(name), subtypes
+    labels = [None] * len(requests) if documents is None else documents
+    for argument, column in (("language", languages), ("documents", labels)):
+        if len(column) != len(requests):
+            raise IWRKDError(f"{argument} has {len(column)} entries for {len(requests)} sentences")
+    for request, name, label in zip(requests, languages, labels, strict=True):
+        request.language = name if name == UNKNOWN else language_code(name)
+        request.document, request.subtypes = label, subtypes
     return start_requests(backend, requests, batch_size=batch_size, mapper=mapper)
 
 
@@ -112,23 +119,18 @@ def start_requests(
         replace(request, words=[spelled(word, code) for word in request.words], language=code)
         for request, code in zip(requests, languages, strict=True)
     ]
+    add_statistics(backend.config, backend.companions, requests)
     filled = [index for index, request in enumerate(requests) if request.words]
-    vectors = [table for index in filled if (table := requests[index].vectors) is not None]
-    if has_vectors := len(vectors) == len(filled):
-        batches = list(length_batches(list(map(len, vectors)), budget=_BATCH_VECTORS, most=batch_size))
+    if all(requests[index].vectors is not None for index in filled):
+        windows, lengths = [], [len(requests[index].words) for index in filled]
     else:
         windows = backend.splitter.split([requests[index].words for index in filled])
-        batches = list(length_batches(subword_counts(windows), budget=backend.batch_subwords, most=batch_size))
+        lengths = subword_counts(windows)
+    batches = list(length_batches(lengths, budget=backend.batch_subwords, most=batch_size))
 
     def parsed(places: list[int]) -> list[Tree]:
-        batch = [requests[filled[place]] for place in places]
-        inputs = word_inputs(backend.config, [replace(request, glosses=None) for request in batch], backend.companions)
-        if has_vectors:
-            inputs["word_vectors"] = stacked([vectors[place] for place in places], dtype=np.float32)
-        else:
-            inputs |= backend.splitter.pad([windows[place] for place in places])
         try:
-            return decoded(backend, _with_glosses(backend, backend.score(inputs), batch), batch).trees
+            return _trees(backend, [requests[filled[at]] for at in places], windows and [windows[at] for at in places])
         except MemoryError:
             if len(places) == 1:
                 raise
@@ -146,15 +148,36 @@ def start_requests(
     return trees
 
 
+def _trees(backend: Backend, batch: Sequence[Request], windows: Sequence[Sequence[Window]]) -> list[Tree]:
+    """The encoder wants like numbers of subwords, and the network like numbers of words. So that gets it in parts."""
+    sizes, budget = [len(request.words) for request in batch], backend.batch_subwords
+    vectors = _encoded(backend, windows, sizes) if windows else [cast(np.ndarray, r.vectors) for r in batch]
+    trees: dict[int, Tree] = {}
+    for places in length_batches(sizes, budget=budget // 2, padding=budget * _PADDED_SHARE):
+        part = [batch[place] for place in places]
+        inputs = word_inputs(backend.config, [replace(request, glosses=None) for request in part], backend.companions)
+        inputs["word_vectors"] = stacked([vectors[place] for place in places], dtype=np.float32)
+        scores = _with_glosses(backend, backend.score(inputs), part)
+        trees.update(zip(places, decoded(backend, scores, part).trees, strict=True))
+    return [trees[place] for place in range(len(batch))]
+
+
+def _encoded(backend: Backend, windows: Sequence[Sequence[Window]], sizes: Sequence[int]) -> list[np.ndarray]:
+    """For each sentence, [words, size]."""
+    word_mask = np.arange(max(sizes)) < np.array(sizes)[:, None]
+    vectors = backend.word_vectors(backend.splitter.pad(windows) | {"word_mask": word_mask})
+    return [table[:size] for table, size in zip(vectors, sizes, strict=True)]
+
+
 def _with_glosses(backend: Backend, by_forms: Scores, batch: Sequence[Request]) -> Scores:
     if not backend.config.gloss_size or not (weights := gloss_weights(by_forms, batch, backend.config)).any():
         return by_forms
     inputs = word_inputs(backend.config, batch, backend.companions)
     tables = [table for r in batch if (table := r.gloss_vectors if r.glosses else r.vectors) is not None]
-    if len(tables) == len(batch):
-        inputs["word_vectors"] = stacked(tables, dtype=np.float32)
-    else:
-        inputs |= backend.splitter.pad(backend.splitter.split([gloss_line(r.words, r.glosses) for r in batch]))
+    if len(tables) < len(batch):
+        lines = [gloss_line(request.words, request.glosses) for request in batch]
+        tables = _encoded(backend, backend.splitter.split(lines), list(map(len, lines)))
+    inputs["word_vectors"] = stacked(tables, dtype=np.float32)
     return blended(by_forms, backend.score(inputs), weights, backend.config)
 
 

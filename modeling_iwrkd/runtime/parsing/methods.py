@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, cast, overload
 
@@ -37,6 +37,7 @@ class ParserMethods(Picklable):
         language: str | list[str | None] | None = None,
         glosses: Tags = None,
         subtypes: bool = True,
+        documents: Sequence[Hashable] | None = None,
     ) -> list[Tree]:
         """One tree with one root for each sentence, which is a list of words.
 
@@ -50,12 +51,14 @@ class ParserMethods(Picklable):
                 together, as one document.
             glosses: A gloss for each word, such as `go-3SG.PST`, or None. They are read in an unknown language.
             subtypes: With False, a guessed relation is universal, such as `nsubj` for `nsubj:pass`.
+            documents: A label for each sentence, if they come from several texts. In an unknown language, the model
+                takes hints from how a form behaves in the rest of its text.
         """
         with self._mapper() as mapper:
             trees = start_parsing(
                 cast(Backend, self), sentences, upos=upos, heads=heads, relations=relations, lemmas=lemmas,
                 features=features, lexicon=lexicon, language=language, batch_size=batch_size, mapper=mapper,
-                glosses=glosses, subtypes=subtypes,
+                glosses=glosses, subtypes=subtypes, documents=documents,
             )()  # fmt: skip
         vars(self).setdefault("_watch", GuessWatch()).add(trees)
         return trees
@@ -95,7 +98,12 @@ class ParserMethods(Picklable):
         tokens = [split(item, language=code, letters=letters) for item, code in zip(texts, codes, strict=True)]
         words = [[word for token in sentence for word in token.words] for sentences in tokens for sentence in sentences]
         languages = [language_of(sentence) or code for own, code in zip(tokens, codes, strict=True) for sentence in own]
-        trees = iter(self.parse(words, lexicon=lexicon, language=languages, batch_size=batch_size, subtypes=subtypes))
+        numbers = [number for number, own in enumerate(tokens) for _ in own]
+        trees = iter(
+            self.parse(
+                words, lexicon=lexicon, language=languages, documents=numbers, batch_size=batch_size, subtypes=subtypes
+            )
+        )
         documents = [Document.of(item, own, trees) for item, own in zip(texts, tokens, strict=True)]
         return documents[0] if isinstance(text, str) else documents
 
