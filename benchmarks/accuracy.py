@@ -11,16 +11,16 @@ from __future__ import annotations
 
 import sys
 
-from languages import TREEBANKS, add_result, measured, read_results, test_split
+from languages import TREEBANKS, add_result, measured, parsed, read_results, test_split
 
 from modeling_iwrkd import IWRKDForDependencyParsing as Parser
 from modeling_iwrkd import load_parser
-from modeling_iwrkd.training.prediction import parse_rows, untagged
+from modeling_iwrkd.training.prediction import untagged
 
 
 def measure(model: Parser, language: str) -> dict[str, object]:
     gold = test_split(model, language).rows
-    tagged, own = (measured(gold, parse_rows(model, rows)) for rows in (gold, untagged(gold)))
+    tagged, own = (measured(gold, parsed(model, rows)) for rows in (gold, untagged(gold)))
     seen = any(source["language"] == language for source in model.config.provenance["sources"])
     return (
         {"language": language, "treebank": TREEBANKS[language], "seen": int(seen), "sentences": len(gold)}

@@ -15,14 +15,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import torch
-from languages import SUFFIXES, add_result, measured, read_results
+from languages import SUFFIXES, add_result, measured, parsed, read_results
 from unseen_languages import adapted, random_trees
 
 from modeling_iwrkd import IWRKDForDependencyParsing as Parser
 from modeling_iwrkd import Tree, load_parser
 from modeling_iwrkd.training.adaptation.glossing import by_forms
 from modeling_iwrkd.training.corpus import gloss_cells, read_trees
-from modeling_iwrkd.training.prediction import parse_rows, untagged
+from modeling_iwrkd.training.prediction import untagged
 from modeling_iwrkd.training.sampling import Row
 from modeling_iwrkd.training.vector_cache import VectorCache
 
@@ -47,19 +47,19 @@ def runs(model: Parser, pool: Sequence[Row], test: Sequence[Row]) -> dict[str, C
 
     def on_new_text(parser: Parser) -> list[Tree]:
         """Whatever glosses the model finds for these words, it finds by itself."""
-        return parse_rows(parser, [row | {"glosses": None} for row in words])
+        return parsed(parser, [row | {"glosses": None} for row in words])
 
     return {
-        "glosses": lambda: parse_rows(model, untagged(test)),
-        "forms": lambda: parse_rows(model, untagged(plain_test)),
-        "glosses and tags": lambda: parse_rows(model, test),
-        "forms and tags": lambda: parse_rows(model, plain_test),
-        "glosses and trees": lambda: parse_rows(adapted(model, pool, None, random_trees(pool, 600)), untagged(test)),
-        "forms and trees": lambda: parse_rows(
+        "glosses": lambda: parsed(model, untagged(test)),
+        "forms": lambda: parsed(model, untagged(plain_test)),
+        "glosses and tags": lambda: parsed(model, test),
+        "forms and tags": lambda: parsed(model, plain_test),
+        "glosses and trees": lambda: parsed(adapted(model, pool, None, random_trees(pool, 600)), untagged(test)),
+        "forms and trees": lambda: parsed(
             adapted(model, plain_pool, None, random_trees(plain_pool, 600)), untagged(plain_test)
         ),
         "glossed pool": lambda: on_new_text(adapted(model, pool)),
-        "unglossed pool": lambda: parse_rows(adapted(model, plain_pool), untagged(plain_test)),
+        "unglossed pool": lambda: parsed(adapted(model, plain_pool), untagged(plain_test)),
     }
 
 

@@ -17,6 +17,7 @@ from modeling_iwrkd.experiments.languages import LANGUAGES
 from modeling_iwrkd.formats.outputs import whole_file
 from modeling_iwrkd.runtime.base.cache import cache_folder
 from modeling_iwrkd.training.corpus import Corpus, read_trees
+from modeling_iwrkd.training.prediction import parse_rows
 from modeling_iwrkd.training.sampling import Row
 from modeling_iwrkd.training.vector_cache import VectorCache
 
@@ -44,6 +45,11 @@ def test_split(model: Parser, language: str) -> Corpus:
 def encoded_trees(model: Parser, selection: str) -> Corpus:
     """Gold trees, by default of the test split, with the int8 vectors that `iwrkd parse` would compute."""
     return read_trees(selection, wanted=["test"], morphology=True).encoded(VectorCache(model, precision=torch.int8))
+
+
+def parsed(model: Parser, rows: Sequence[Row]) -> list[Tree]:
+    """As one call of `parse` would, but from the rows' vectors."""
+    return parse_rows(model, rows, as_document=True)
 
 
 def read_results(name: str) -> list[dict[str, str]]:

@@ -14,13 +14,13 @@ import argparse
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from languages import SUFFIXES, add_result, encoded_trees, measured, read_results
+from languages import SUFFIXES, add_result, encoded_trees, measured, parsed, read_results
 from peers.udpipe_baseline import udpipe_trees
 from unseen_languages import adapted, random_trees, twin, unseen, word_list
 
 from modeling_iwrkd import IWRKDForDependencyParsing as Parser
 from modeling_iwrkd import Tree, load_parser
-from modeling_iwrkd.training.prediction import parse_rows, untagged
+from modeling_iwrkd.training.prediction import untagged
 from modeling_iwrkd.training.sampling import Row
 
 TREE_WORDS = (600, 200, 2000, 5000)
@@ -34,13 +34,13 @@ def runs(model: Parser, pool: Sequence[Row], test: Sequence[Row]) -> dict[tuple[
     listed, words = word_list(pool), untagged(test)
 
     def with_trees(size: int) -> list[Tree]:
-        return parse_rows(adapted(model, pool, listed, random_trees(pool, size)), words)
+        return parsed(adapted(model, pool, listed, random_trees(pool, size)), words)
 
     found: dict[tuple[str, int], Run] = {
-        ("gold tags", 0): lambda: parse_rows(model, test),
-        ("nothing", 0): lambda: parse_rows(model, words),
-        ("list", 0): lambda: parse_rows(twin(model, listed), words),
-        ("text", 0): lambda: parse_rows(adapted(model, pool), words),
+        ("gold tags", 0): lambda: parsed(model, test),
+        ("nothing", 0): lambda: parsed(model, words),
+        ("list", 0): lambda: parsed(twin(model, listed), words),
+        ("text", 0): lambda: parsed(adapted(model, pool), words),
         ("list and text", 0): partial(with_trees, 0),
     }
     for size in TREE_WORDS:

@@ -15,14 +15,14 @@ from statistics import mean
 
 import torch
 from glosses import CODES, glossed_file
-from languages import TWELVE, dev_split
+from languages import TWELVE, dev_split, measured, parsed
 from unseen_languages import random_trees, unseen
 
 from modeling_iwrkd import load_parser
 from modeling_iwrkd.data.manifests import MANIFEST
 from modeling_iwrkd.experiments.markdown import table
 from modeling_iwrkd.training.corpus import Corpus, Selection, gloss_cells, read_trees
-from modeling_iwrkd.training.prediction import score_rows
+from modeling_iwrkd.training.prediction import untagged
 from modeling_iwrkd.training.sampling import Row
 from modeling_iwrkd.training.settings import settings_for
 from modeling_iwrkd.training.sources import read_sources
@@ -61,7 +61,7 @@ def scores(name: str, found: Mapping[str, Samples]) -> dict[str, float]:
         own = {}
         for label, rows in samples.items():
             encoded = cache.with_gloss_vectors(Corpus(list(rows), {"name": label}).encoded(cache).rows)
-            own[label] = score_rows(model, encoded, own_tags=True)["las"]
+            own[label] = measured(encoded, parsed(model, untagged(encoded)))["las"]
         print(f"{name}, {group}:", *(f"{label} {las:.1f}" for label, las in own.items()), flush=True)
         means[group] = mean(own.values())
     return means

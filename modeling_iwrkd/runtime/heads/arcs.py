@@ -14,7 +14,7 @@ from ..base.labels import IGNORED, ROOT, universal
 from ..guidelines.keeping import Candidate, keep_guidelines
 from ..guidelines.rules import TAG_IDS, kind_of
 from ..guidelines.suspects import may_break_a_rule
-from ..lexicons.tree_counts import relation_columns
+from ..lexicons.tree_counts import LanguageCounts, relation_columns
 from ..trees.spanning import best_relations, best_tree, greedy_trees, with_twins_shuffled
 from .head import EVERY_ROW, Column, Head, Rows, ScoredBatch
 
@@ -95,10 +95,15 @@ class ArcHead(Head):
     def _is_blind(self) -> bool:
         return self.config.positions == "zeroed" and not self.config.lstm_layers and not self.config.attention_layers
 
+    def _counts_for(self, batch: ScoredBatch, row: int) -> LanguageCounts | None:
+        """Those of the training trees in the language of a sentence, if the model has and heeds any."""
+        is_heeded = batch.languages and self.config.count_weight
+        return batch.companions.counts.of(batch.languages[row]) if is_heeded else None
+
     def _write_confidences(self, batch: ScoredBatch, arcs: np.ndarray) -> None:
         """`arcs` [batch, words, words + 1] is -inf for a head that is padding. A given cell counts as sure."""
         config, ids = self.config, {name: number for number, name in enumerate(self.config.relations)}
-        is_counted = np.array([bool(self.counts_for(batch, row)) for row in range(len(arcs))])
+        is_counted = np.array([bool(self._counts_for(batch, row)) for row in range(len(arcs))])
         doubt = 1 + _COUNTS_DOUBT * config.count_weight * is_counted[:, None, None]
         heads = padded([tree.heads for tree in batch.trees])
         relations = padded([[ids.get(name, -1) for name in tree.relations] for tree in batch.trees])
@@ -118,7 +123,7 @@ class ArcHead(Head):
         counted = {
             row: (counts, tree.words, list(tree.upos))
             for row, tree in enumerate(batch.trees)
-            if "_" not in tree.upos and (counts := self.counts_for(batch, row))
+            if "_" not in tree.upos and (counts := self._counts_for(batch, row))
         }
         if not counted:
             return

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from ..inputs.companions import Companions
     from ..inputs.request import Request
     from ..layers.network import ParserNetwork
-    from ..lexicons.tree_counts import LanguageCounts
     from ..trees.tree import Tree
 
 Rows = slice | list[int]
@@ -86,11 +85,6 @@ class Head:
 
     def __init__(self, config: IWRKDConfig) -> None:
         self.config = config
-
-    def counts_for(self, batch: ScoredBatch, row: int) -> LanguageCounts | None:
-        """Those of the training trees in the language of a sentence, if the model has and heeds any."""
-        is_heeded = batch.languages and self.config.count_weight
-        return batch.companions.counts.of(batch.languages[row]) if is_heeded else None
 
     @property
     def inventory(self) -> Sequence[str]:

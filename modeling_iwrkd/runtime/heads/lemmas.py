@@ -80,10 +80,10 @@ class LemmaHead(Head):
         likely = np.flatnonzero(chances > _LEAST_CHANCE)
         form = form.replace("I", lowered("I", language))
         lemmas: defaultdict[str, float] = defaultdict(float)
-        lowers = 0.0
+        lowers, rules = 0.0, self.inventory
         for number, chance in zip(likely.tolist(), chances[likely].tolist(), strict=True):
-            lowers += chance * self.inventory[number].startswith("lower")
-            if lemma := edited(form, self.inventory[number]):
+            lowers += chance * rules[number].startswith("lower")
+            if lemma := edited(form, rules[number]):
                 lemmas[lowered(lemma, None)] += chance
         return Guess(lemmas, lowers)
 

@@ -40,10 +40,9 @@ class TagHead(Head):
         return {"upos_labels": np.where(ids == 0, IGNORED, ids - 1)}
 
     def scores(self, network: ParserNetwork, found: Mapping[str, Tensor]) -> dict[str, Tensor]:
-        scores = network.get_submodule("tagger")(found["vectors"])
+        scores = network.get_submodule("tagger")(found["vectors"]) + found.get("tag_priors", 0.0)
         if not self.config.context_size:
             return {"upos_scores": scores}
-        scores = scores + found.get("tag_priors", 0.0)
         correction, context = network.get_submodule("context")(found, scores)
         return {"upos_scores": scores + correction, "words": found["words"] + context}
 
@@ -55,10 +54,10 @@ class TagHead(Head):
     def decode(self, batch: ScoredBatch) -> None:
         """A form that a lexicon lists gets one of its listed tags."""
         scores = batch.scores["upos_scores"] = batch.scores["upos_scores"].copy()
-        for row, (table, request, tree) in enumerate(zip(scores, batch.requests, batch.trees, strict=True)):
-            if None in request.upos and (counts := self.counts_for(batch, row)):
-                table[: len(request.words)] += self.config.count_weight * counts.tag_scores(request.words)
+        for table, request, tree in zip(scores, batch.requests, batch.trees, strict=True):
             for place, readings in enumerate(request.listed):
                 if readings:
                     table[place, [tag not in readings for tag in UPOS]] = -np.inf
-            tree.upos = [tag or UPOS[best] for tag, best in zip(request.upos, table.argmax(axis=-1), strict=False)]
+            tree.upos = [
+                tag or UPOS[best] for tag, best in zip(request.upos, table.argmax(axis=-1).tolist(), strict=False)
+            ]

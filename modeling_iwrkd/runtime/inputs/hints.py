@@ -22,14 +22,23 @@ HINT_SIZE = STATISTICS.stop + _SHAPES
 
 
 class HintInput(WordInput):
-    """`word_hints` [batch, words, HINT_SIZE] and `tag_priors` [batch, words, 17], which the tagger's BiLSTM reads."""
+    """`word_hints` [batch, words, HINT_SIZE] and `tag_priors` [batch, words, 17], which the tagger reads."""
 
     def arrays(self, requests: Sequence[Request], companions: Companions) -> dict[str, np.ndarray]:
-        if not self.config.context_size:
-            return {}
-        hints = [_hints_of(request, companions) if request.hints is None else request.hints for request in requests]
-        priors = [np.zeros((len(r.words), len(UPOS))) if r.tag_priors is None else r.tag_priors for r in requests]
-        return {"word_hints": stacked(hints, dtype=np.float32), "tag_priors": stacked(priors, dtype=np.float32)}
+        arrays = {}
+        if self.config.context_size:
+            hints = [_hints_of(r, companions) if r.hints is None else r.hints for r in requests]
+            arrays["word_hints"] = stacked(hints, dtype=np.float32)
+        if self.config.context_size or self.config.count_weight:
+            arrays["tag_priors"] = stacked([self._priors(r, companions) for r in requests], dtype=np.float32)
+        return arrays
+
+    def _priors(self, request: Request, companions: Companions) -> np.ndarray:
+        """The counts come in here, and not after the network, so that the arcs gain from the better tags too."""
+        priors = np.zeros((len(request.words), len(UPOS))) if request.tag_priors is None else request.tag_priors
+        if self.config.count_weight and None in request.upos and (counts := companions.counts.of(request.language)):
+            return priors + self.config.count_weight * counts.tag_scores(request.words)
+        return priors
 
 
 def _hints_of(request: Request, companions: Companions) -> np.ndarray:

@@ -69,7 +69,8 @@ def new_request(config: IWRKDConfig, words: Sequence[str], given: Mapping[str, A
     if lexicon and "glosses" in given:
         glosses = lexicon.with_glosses(words, stems, glosses)
     read = analysed(words, glosses) if any(glosses) else [None] * len(words)
-    listed = [_listed(lexicon, *word) for word in zip(words, stems, read, strict=True)]
+    each = zip(words, stems, read, strict=True)
+    listed = [_listed(lexicon, *word) for word in each] if lexicon else [{} for _ in words]
     cells |= {"glosses": read if any(read) else None, "stems": stems}
     if lexicon and not config.context_size:
         pairs = zip(cells["upos"], listed, strict=True)
@@ -80,8 +81,6 @@ def new_request(config: IWRKDConfig, words: Sequence[str], given: Mapping[str, A
 
 def _listed(lexicon: Lexicon, word: str, stem: str | None, gloss: Gloss | None) -> dict[str, str | None]:
     """The readings of the word, or else of its stem. Among homonyms, those with the word's own gloss win."""
-    if not lexicon:
-        return {}
     form = word if lexicon.readings(word) or not stem or (gloss and gloss.is_derived) else stem
     readings = lexicon.readings(form)
     if gloss and len(readings) > 1:

@@ -38,7 +38,7 @@ _Row = Mapping[str, Any]
 
 
 class LanguageCounts:
-    """Log probabilities for one language, which the heads add to the network's scores.
+    """Log probabilities for one language, which are added to the network's scores.
 
     `stored` has `arcs`, and the `_blocks` of `tags` and for `relations`.
     """

@@ -155,7 +155,8 @@ def _trees(backend: Backend, batch: Sequence[Request], windows: Sequence[Sequenc
     trees: dict[int, Tree] = {}
     for places in length_batches(sizes, budget=budget // 2, padding=budget * _PADDED_SHARE):
         part = [batch[place] for place in places]
-        inputs = word_inputs(backend.config, [replace(request, glosses=None) for request in part], backend.companions)
+        plain = [replace(request, glosses=None) if request.glosses else request for request in part]
+        inputs = word_inputs(backend.config, plain, backend.companions)
         inputs["word_vectors"] = stacked([vectors[place] for place in places], dtype=np.float32)
         scores = _with_glosses(backend, backend.score(inputs), part)
         trees.update(zip(places, decoded(backend, scores, part).trees, strict=True))
