@@ -6,6 +6,7 @@ to `model_cards/results`, and `docs/performance.md` explains the figures.
 
 from __future__ import annotations
 
+import compileall
 import json
 import os
 import subprocess
@@ -21,6 +22,7 @@ from typing import TypedDict
 from peers.preparing import peer_command, prepare
 from running_text import running_text
 
+import modeling_iwrkd
 from modeling_iwrkd.data.treebanks import read_split
 from modeling_iwrkd.experiments.languages import LANGUAGES
 
@@ -91,6 +93,7 @@ def profile(model: str, text: Path) -> list[dict[str, object]]:
 def timings() -> tuple[list[Timing], list[dict[str, object]]]:
     """And the profiles."""
     found: list[Timing] = []
+    compileall.compile_dir(modeling_iwrkd.__path__[0], quiet=1)  # as pip does, and has done for the peers
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         with ProcessPoolExecutor(1) as other:  # a child's peak memory would include the treebanks

@@ -57,7 +57,9 @@ def run(arguments: Sequence[str] | None = None) -> NoReturn:
     for name in ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGXCPU"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:  # not under nohup
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
-    sys.exit(main(arguments))
+    status = main(arguments)
+    gc.freeze()  # or Python would search all that for cycles on its way out
+    sys.exit(status)
 
 
 def _failed(message: str) -> int:
