@@ -3,8 +3,6 @@
 python model_cards/bundle.py iwrkd-en runs/iwrkd-en    # takes new weights, and drops the old results
 python benchmarks/accuracy.py iwrkd-en
 python model_cards/bundle.py iwrkd-en                  # puts results/NAME.csv and notes/NAME.md into the card
-
-python model_cards/bundle.py stages/iwrkd-small runs/small    # keeps unfinished weights, for --set start_from
 """
 
 from __future__ import annotations
@@ -22,7 +20,7 @@ from modeling_iwrkd import IWRKDForDependencyParsing as Parser
 from modeling_iwrkd.data.manifests import MANIFEST, shipped_files
 from modeling_iwrkd.data.treebanks import read_split
 from modeling_iwrkd.runtime.checkpoint.card import model_card
-from modeling_iwrkd.runtime.inputs.companions import COMPANION_FILES, SHARED_FOLDER, Companions
+from modeling_iwrkd.runtime.inputs.companions import COMPANION_FILES, SHARED_FOLDER
 from modeling_iwrkd.runtime.segmentation.trained import SEGMENTER_FILE, TrainedSegmenter
 
 CARDS = Path(__file__).parent
@@ -45,12 +43,6 @@ def take_weights(model: Parser, folder: Path) -> None:
         model.companions.segmenter = TrainedSegmenter.load(SHARED / SEGMENTER_FILE)
     save_in_float16(model, folder)
     store_shared_files_once()
-
-
-def keep_stage(model: Parser, folder: Path) -> None:
-    """Only the tensors, and the record of their training."""
-    model.companions = Companions()
-    save_in_float16(model, folder)
 
 
 def save_in_float16(model: Parser, folder: Path) -> None:
@@ -92,9 +84,6 @@ def segmenter_records(sources: list[dict[str, object]]) -> list[dict[str, object
 
 
 def main(name: str, trained: str | None = None) -> None:
-    if name.startswith("stages/") and trained is not None:
-        keep_stage(load_parser(trained), CARDS / name)
-        return
     folder = CHECKPOINTS / name
     if trained is not None:
         take_weights(load_parser(trained), folder)

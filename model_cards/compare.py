@@ -1,8 +1,8 @@
 """Compares parsers on small samples without a `score` file, so that the figures may choose between them.
 
-    PYTHONPATH=benchmarks python model_cards/stages/compare.py iwrkd-small model_cards/stages/iwrkd-small
+    PYTHONPATH=benchmarks python model_cards/compare.py iwrkd-small runs/small
 
-Prints each sample's LAS from gold words, and the mean of each group. The counts are off, since stages have none.
+Prints each sample's LAS from gold words, and the mean of each group.
 """
 
 from __future__ import annotations
@@ -55,7 +55,6 @@ def groups() -> dict[str, Samples]:
 
 def scores(name: str, found: Mapping[str, Samples]) -> dict[str, float]:
     model, means = load_parser(name), {}
-    model.config.count_weight = 0
     cache = VectorCache(model, precision=torch.int8)
     for group, samples in found.items():
         own = {}
