@@ -68,7 +68,6 @@ def corrections(guesser: Guesser, gold: Sentence) -> Iterator[str]:
 def counted(guesser: Guesser, trees: list[Sentence]) -> Counter[tuple[str, str]]:
     """By the unit and the way."""
     counts = Counter[tuple[str, str]]()
-    guesser.survey(trees)
     for place, gold in enumerate(trees):
         guesser.attest([])
         wrong = wrong_cells(first_guess(guesser, gold).tree, gold)

@@ -13,7 +13,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
@@ -60,17 +59,17 @@ def timed(command: list[str], cores: int) -> tuple[float, float]:
     return seconds, usage.ru_maxrss / 1e3
 
 
-def commands() -> Iterator[tuple[str, list[str]]]:
+def commands() -> list[tuple[str, list[str]]]:
     """Each system's name, and its command but for the file to parse."""
     own = [sys.executable, "-m", "modeling_iwrkd", "parse", "--backend", "onnx"]
-    yield "iwrkd-small", [*own, "--model", "iwrkd-small"]
-    yield "iwrkd-multi", own
+    found = [("iwrkd-small", [*own, "--model", "iwrkd-small"]), ("iwrkd-multi", own)]
     for name, package in PEERS.items():
         if not find_spec(package):
             print(f"{name} is skipped, since the package {package} is not installed", file=sys.stderr)
         else:
             prepare(name)
-            yield name, peer_command(name, "parse")
+            found.append((name, peer_command(name, "parse")))
+    return found
 
 
 def write_texts(folder: Path) -> dict[str, int]:
@@ -97,7 +96,7 @@ def timings() -> tuple[list[Timing], list[dict[str, object]]]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         with ProcessPoolExecutor(1) as other:  # a child's peak memory would include the treebanks
-            words, systems = other.submit(write_texts, folder).result(), list(commands())
+            words, systems = other.submit(write_texts, folder).result(), other.submit(commands).result()
         for _, command in systems:
             timed([*command, str(folder / "one.txt")], 2)  # fills the caches
         runs = [(cores, text, *system) for cores in (1, 2) for text in ("one", "ewt", "mix") for system in systems]

@@ -9,7 +9,7 @@ import numpy as np
 from .layout import ENCODER
 from .sessions import run, session
 
-_PASS_SUBWORDS = 384
+_PASS_SUBWORDS = 256
 """Subwords in one pass of the encoder: few enough for its activations to stay in the processor's cache."""
 
 
