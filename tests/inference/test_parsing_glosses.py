@@ -17,7 +17,7 @@ from modeling_iwrkd.training.mixture.ciphers import Letters
 from modeling_iwrkd.training.mixture.disguises import Disguises
 from modeling_iwrkd.training.mixture.made_glosses import Metalanguage
 
-ROWS = toy_rows(40, seed=5)
+ROWS = toy_rows(30, seed=5)  # too few words for the hints from a whole text, which would tag the forms too
 FORMS = [[codecs.encode(word, "rot13") for word in row["words"]] for row in ROWS]
 GLOSSES = [row["words"] for row in ROWS]
 READ, UNREAD = 0.9, 0.85
