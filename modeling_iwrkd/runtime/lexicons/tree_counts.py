@@ -40,7 +40,7 @@ _Row = Mapping[str, Any]
 class LanguageCounts:
     """Log probabilities for one language, which are added to the network's scores.
 
-    `stored` has `arcs`, and the `_blocks` of `tags` and for `relations`.
+    `stored` has `arcs`, and `_blocks` for `tags` and for `relations`.
     """
 
     def __init__(self, stored: Mapping[str, Any]) -> None:
