@@ -49,7 +49,7 @@ def encoded_trees(model: Parser, selection: str) -> Corpus:
 
 def parsed(model: Parser, rows: Sequence[Row]) -> list[Tree]:
     """As one call of `parse` would, but from the rows' vectors."""
-    return parse_rows(model, rows, as_document=True)
+    return parse_rows(model, rows, document="one")
 
 
 def read_results(name: str) -> list[dict[str, str]]:

@@ -37,7 +37,7 @@ def suggest(options: Namespace) -> None:
         language = language_code(options.language)
         flags = ParseOptions(
             confidence=True, lexicon=lexicon, language=language, glosses=options.glosses, subtypes=options.subtypes
-        )
+        ).within(text)
         parser = load_parser(options.model, backend=options.backend)
         if options.forms:
             rows = forms_to_tag(parser, text, done, flags, forms=options.forms)

@@ -19,7 +19,7 @@ from ..runtime.heads.language import is_known, languages_of
 from ..runtime.inputs.request import needs_tags
 from ..runtime.lexicons.lexicon import Entry, Lexicon
 from ..runtime.parsing.batches import Backend, Scores
-from ..runtime.parsing.documents import document_statistics
+from ..runtime.parsing.documents import WholeText
 from ..runtime.parsing.glossed import blended
 from ..runtime.trees.tree import Tree
 from .cells import mend
@@ -104,12 +104,11 @@ class Guesser:
             raise IWRKDError(f"{name}: this model has no tagger, and the editor needs one; use iwrkd-multi")
         self.parser, self.options, self.name = parser, options, name
         self._backend: Any = _Remembering(parser)
-        self._with_hints = parser.companions
+        self._text, self._attested = WholeText([]), parser.companions.attested
 
     def survey(self, text: Iterable[Sentence]) -> None:
         """Lets a sentence that is guessed alone have the hints that `parse` takes from the rest of its text."""
-        statistics = document_statistics(self.parser.config, self.parser.companions, (one.words for one in text))
-        self._with_hints = replace(self._with_hints, statistics=statistics)
+        self._text = WholeText((one.words, one.language) for one in text)
 
     def attest(self, checked: Iterable[Sentence]) -> None:
         """Makes the tags that forms have in these sentences hints to the tagger, as `adapt` does, but at once.
@@ -117,8 +116,7 @@ class Guesser:
         Not in a language that the model knows, where it tags better without them.
         """
         pairs = {(row[FORM], row[TAG]) for sentence in checked for row in sentence.word_rows if row[TAG] in UPOS}
-        attested = self.parser.companions.attested | Lexicon(Entry(*pair) for pair in sorted(pairs))
-        self._with_hints = replace(self._with_hints, attested=attested)
+        self._attested = self.parser.companions.attested | Lexicon(Entry(*pair) for pair in sorted(pairs))
 
     def language_among(self, sentences: Sequence[Sentence], place: int) -> str | None:
         """That of the sentence at `place`, which is too short to tell it alone."""
@@ -135,11 +133,13 @@ class Guesser:
 
     def _guess(self, sentence: Sentence, problems: list[str]) -> Guess:
         options = replace(self.options, confidence=has_confidences(sentence))
-        knows = is_known(self.parser.config, sentence.language or options.language)
-        self._backend.companions = self.parser.companions if knows else self._with_hints
+        config, known, language = self.parser.config, self.parser.companions, sentence.language or options.language
+        if not is_known(config, language):
+            known = replace(known, statistics=self._text.statistics(config, known, language), attested=self._attested)
+        self._backend.companions = known
         readings = self._backend.given_out = []  # of the forms, and perhaps of the glosses
         [(draft, tree)] = start_chunk(self._backend, [sentence], options)()
-        scores, config = readings[0], self.parser.config
+        scores = readings[0]
         if len(readings) > 1:
             scores = blended(scores, readings[1], np.array([_GLOSS_WEIGHT]), config)
         labels = scores.relations_for(padded([tree.heads]))[0] / config.relation_temperature

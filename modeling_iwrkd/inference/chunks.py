@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..formats.conllu.drafts import Draft
@@ -13,6 +13,7 @@ from ..formats.conllu.unaided import bare, is_aided, with_unaided
 from ..runtime.inputs.request import needs_tags
 from ..runtime.lexicons.lexicon import Lexicon
 from ..runtime.parsing.batches import Backend, Mapper, start_parsing
+from ..runtime.parsing.documents import WholeText
 from ..runtime.trees.tree import Tree
 
 _FIRST_CHUNK_WORDS, _CHUNK_WORDS = 3_000, 10_000
@@ -26,7 +27,7 @@ Cells = list[str | None]
 
 @dataclass(frozen=True)
 class ParseOptions:
-    """The flags of `iwrkd parse` that decide what becomes of a sentence."""
+    """The flags of `iwrkd parse` that decide what becomes of a sentence, and the `text` that gives it hints."""
 
     retag: bool = False
     keep_heads: bool = False
@@ -37,6 +38,11 @@ class ParseOptions:
     language: str | None = None
     glosses: bool = True
     subtypes: bool = True
+    text: WholeText | None = None
+
+    def within(self, sentences: Iterable[Sentence]) -> ParseOptions:
+        """For parsing some of `sentences` as if they were parsed together."""
+        return replace(self, text=WholeText((one.words, one.language) for one in sentences))
 
 
 class Parsed(NamedTuple):
@@ -46,11 +52,14 @@ class Parsed(NamedTuple):
     tree: Tree
 
 
-def chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+def chunks(sentences: Iterable[Sentence], options: ParseOptions) -> Iterator[tuple[list[Sentence], ParseOptions]]:
     """Lists that are large enough to make batches of even length from. The first is short, to show trees soon."""
     for number, chunk in enumerate(_full_chunks(sentences)):
-        cut = 0 if number or len(chunk) < 4 * _OPENING_SENTENCES else _OPENING_SENTENCES
-        yield from filter(None, (chunk[:cut], chunk[cut:]))
+        if number or len(chunk) < 4 * _OPENING_SENTENCES:
+            yield chunk, options
+        else:
+            shared = options if options.text else options.within(chunk)
+            yield from ((chunk[:_OPENING_SENTENCES], shared), (chunk[_OPENING_SENTENCES:], shared))
 
 
 def _full_chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
@@ -102,6 +111,7 @@ def start_chunk(
         subtypes=options.subtypes,
         lexicon=options.lexicon,
         language=[sentence.language or options.language for sentence in given],
+        documents=[options.text] * len(given),
         batch_size=options.batch_size,
         mapper=mapper,
     )
@@ -130,5 +140,5 @@ def _unspaced(cells: Cells) -> Cells:
 
 def parsed_drafts(parser: Backend, sentences: Iterable[Sentence], options: ParseOptions) -> Iterator[Parsed]:
     """Each sentence as `iwrkd parse` would write it, with its tree, in input order."""
-    for chunk in chunks(sentences):
-        yield from start_chunk(parser, chunk, options)()
+    for chunk, own in chunks(sentences, options):
+        yield from start_chunk(parser, chunk, own)()

@@ -77,8 +77,8 @@ class Engine:
     def _pieces(self, sentences: Iterable[Sentence]) -> Iterator[_Piece]:
         waiting: deque[Callable[[], _Piece]] = deque()
         try:
-            for chunk in chunks(sentences):
-                waiting.append(self._start(chunk))
+            for chunk, options in chunks(sentences, self.options):
+                waiting.append(self._start(chunk, options))
                 if len(waiting) > self.workers:
                     yield waiting.popleft()()
             for finish in waiting:
@@ -86,17 +86,17 @@ class Engine:
         except BrokenExecutor:
             raise IWRKDError("a worker process has died, perhaps for lack of memory; try fewer --workers") from None
 
-    def _start(self, chunk: list[Sentence]) -> Callable[[], _Piece]:
+    def _start(self, chunk: list[Sentence], options: ParseOptions) -> Callable[[], _Piece]:
         if self.workers > 1:
             if self._pool is None:
                 threads = max(1, own_cores() // self.workers)
                 context = multiprocessing.get_context("spawn")
                 self._pool = ProcessPoolExecutor(self.workers, context, _become_worker, (threads,))
-            return self._pool.submit(_work, self.model, chunk, self.options).result
+            return self._pool.submit(_work, self.model, chunk, options).result
         if self._parser is None or self._pool is None:
             self._parser = _load(self.model)
             self._pool = ThreadPoolExecutor(getattr(self._parser, "threads", 1))
-        finish = start_chunk(self._parser, chunk, self.options, mapper=self._pool.map)
+        finish = start_chunk(self._parser, chunk, options, mapper=self._pool.map)
         return lambda: _Piece.of(finish())
 
 

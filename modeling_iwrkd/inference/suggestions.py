@@ -50,7 +50,7 @@ def sentences_to_correct(
     elif total < words:
         logger.warning("only %d words are left to correct", total)
     parsed = list(parsed_drafts(parser, candidates, options))
-    known = [draft.tree for draft in parsed_drafts(parser, done, ParseOptions(keep_heads=True))]
+    known = [draft.tree for draft in parsed_drafts(parser, done, ParseOptions(keep_heads=True, text=options.text))]
     chosen = most_instructive([draft.tree for draft in parsed], known, words=words, seed=seed)
     return [parsed[place].sentence for place in chosen]
 

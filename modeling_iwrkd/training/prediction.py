@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 import torch
@@ -25,17 +25,17 @@ _BATCH_WORDS = 2048
 _TEMPERATURES = torch.logspace(-1, 2, 61, base=2)
 
 
-def parse_rows(model: Parser, rows: Sequence[Row], *, keep_arcs: bool = False, as_document: bool = False) -> list[Tree]:
+def parse_rows(model: Parser, rows: Sequence[Row], *, keep_arcs: bool = False, document: Hashable = None) -> list[Tree]:
     """The tree of each row. Of its cells only tags and glosses are looked at, and the arcs if they are to be kept.
 
-    Only `as_document` does a row get hints from the others, as in `parse`.
+    Only with the label of a `document` does a row get hints from the others, as in `parse`.
     """
     kept = ("upos", "glosses", "stems", *(("heads", "relations") if keep_arcs else ()))
     requests = []
     for place, row in enumerate(rows):
         given = {name: row[name] for name in kept if name in row}
         request = new_request(model.config, row["words"], given, model.companions.lexicon)
-        request.document = None if as_document else place
+        request.document = place if document is None else document
         request.vectors = row["word_vectors"].numpy() if "word_vectors" in row else None
         request.gloss_vectors = row["gloss_vectors"].numpy() if "gloss_vectors" in row else None
         requests.append(request)

@@ -8,7 +8,7 @@ from transformers import pipeline
 from modeling_iwrkd import IWRKDError, load_parser
 from modeling_iwrkd.editor.guesser import Guesser
 from modeling_iwrkd.formats.conllu.sentence import Sentence
-from modeling_iwrkd.inference.chunks import ParseOptions
+from modeling_iwrkd.inference.chunks import ParseOptions, parsed_drafts
 from modeling_iwrkd.runtime.lexicons.statistics import text_statistics
 
 TEXT = [row["words"] for row in toy_rows(60, head_final=True, seed=4)]
@@ -64,6 +64,13 @@ def test_the_editor_guesses_one_sentence_as_parse_does_among_all(model):
     guesser.survey(sentences)
     guesser.attest([])
     assert agree(guesser.guess(sentences[0]).tree, model.parse(TEXT, language="yrl")[0])
+
+
+def test_the_opening_sentences_of_a_stream_get_the_same_hints_as_the_rest(model):
+    text = TEXT + OTHER
+    sentences = [Sentence.from_words(words, source="text", line=1, comments=[]) for words in text]
+    streamed = [tree for _, tree in parsed_drafts(model, sentences, ParseOptions(language="yrl"))]
+    assert all(map(agree, streamed, model.parse(text, language="yrl")))
 
 
 def test_a_label_for_each_sentence_is_needed(model):

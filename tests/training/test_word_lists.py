@@ -161,12 +161,10 @@ def test_suggested_sentences_are_parsed_keep_their_ids_and_are_not_done_yet(rich
     first = blocks((files / "first.conllu").read_text())
     second = blocks(iwrkd("suggest", "text.txt", "--model", rich, "--words", 40, "--done", "first.conllu").out)
     assert not set(first) & set(second)
-    for chosen, columns in ((first, 8), (second, 2)):  # without the first, the text gives other hints
+    for chosen in (first, second):
         assert 40 <= sum(len(rows[0]) for rows in chosen.values()) < 55
-        assert all(
-            [cells[:columns] for cells in rows[0]] == [cells[:columns] for cells in whole[name][0]]
-            for name, rows in chosen.items()
-        )
+        for name, rows in chosen.items():
+            assert [cells[:8] for cells in rows[0]] == [cells[:8] for cells in whole[name][0]]
 
 
 def tree_of(words, confidence):

@@ -8,6 +8,7 @@ from statistics import fmean
 
 from ...runtime.base.labels import universal
 from ...runtime.model.modeling_parser import IWRKDForDependencyParsing as Parser
+from ...runtime.parsing.documents import WholeText
 from ..prediction import parse_rows, untagged
 from ..sampling import Row
 
@@ -29,12 +30,11 @@ class HeldOut:
         return "\n".join([*lines, "The saved model then learned from these trees too."])
 
 
-def held_out_scores(parser: Parser, rows: Sequence[Row]) -> dict[str, float]:
-    """Over the cells that `rows` have filled in. A parser without a tagger gets their tags."""
+def held_out_scores(parser: Parser, rows: Sequence[Row], text: WholeText | None = None) -> dict[str, float]:
+    """Over the cells that `rows` have filled in. A parser without a tagger gets their tags. `text` gives hints."""
     right: dict[str, list[bool]] = {"upos": [], "uas": [], "las": []}
-    for row, tree in zip(
-        rows, parse_rows(parser, untagged(rows) if "tags" in parser.config.heads else rows), strict=True
-    ):
+    trees = parse_rows(parser, untagged(rows) if "tags" in parser.config.heads else rows, document=text)
+    for row, tree in zip(rows, trees, strict=True):
         right["upos"] += [tag == own for tag, own in zip(row["upos"], tree.upos, strict=True) if tag]
         for head, name, own_head, own_name in zip(
             row["heads"], row["relations"], tree.heads, tree.relations, strict=True

@@ -22,6 +22,7 @@ from ...runtime.lexicons.lexicon import Entry, Lexicon
 from ...runtime.lexicons.statistics import text_statistics
 from ...runtime.model.modeling_parser import IWRKDForDependencyParsing as Parser
 from ...runtime.model.modeling_teacher import PosOrderTeacher
+from ...runtime.parsing.documents import WholeText
 from ..corpus import Corpus
 from ..prediction import calibrate, parse_rows, untagged
 from ..reordering.student import next_lesson
@@ -73,7 +74,8 @@ class Adapter:
         trees = random.Random(self.seed).sample(material.trees, len(material.trees))
         held = trees[: min(_MOST_HELD_OUT, math.ceil(settings.held_out_share * len(trees)), len(trees) - 1)]
         held = held if len(trees) >= ADVISED_TREES else []
-        before = held_out_scores(parser, held) if held else None
+        text = WholeText((words, None) for words in (*material.all_words, *(row["words"] for row in trees)))
+        before = held_out_scores(parser, held, text) if held else None
         parser.companions.lexicon |= material.lexicon
         strength = self._strength()
         if not strength:
