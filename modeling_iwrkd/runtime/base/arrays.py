@@ -1,8 +1,9 @@
-"""Batches of rows of different lengths."""
+"""Rows of different lengths as arrays, and arrays as they are stored."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -42,3 +43,31 @@ def padded(rows: Sequence[Sequence[Any]], *, fill: float = 0, dtype: type = np.i
     for line, row in zip(array, rows, strict=True):
         line[: len(row)] = row
     return array
+
+
+def by_word(function: Callable[[str], bytes], sentences: Sequence[Sequence[str]], *, dtype: type) -> np.ndarray:
+    """What `function` gives for each word, as numbers, and zeros for padding. Shape: [sentences, most words, numbers].
+
+    Bytes are joined far faster than tuples become an array.
+    """
+    sizes = np.array(list(map(len, sentences)))
+    numbers: np.ndarray = np.frombuffer(b"".join(map(function, chain(*sentences))), dtype).reshape(sizes.sum(), -1)
+    array: np.ndarray = np.zeros((len(sizes), sizes.max(), numbers.shape[1]), dtype)
+    array[np.arange(sizes.max()) < sizes[:, None]] = numbers
+    return array
+
+
+def ranges(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For every number in each range: which range it is in, and the number."""
+    sizes = stops - starts
+    owners = np.arange(len(sizes)).repeat(sizes)
+    return owners, np.arange(len(owners)) + (stops - sizes.cumsum())[owners]
+
+
+def planes(numbers: np.ndarray, dtype: str) -> np.ndarray:
+    """Every number's first byte, then every second one, and so on, which compress better. Shape: [bytes, numbers]."""
+    return np.ascontiguousarray(numbers.astype(dtype)[:, None].view(np.uint8).T)
+
+
+def from_planes(stored: np.ndarray, dtype: str) -> np.ndarray:
+    return np.stack(list(stored), axis=1).view(dtype)[:, 0]

@@ -14,7 +14,7 @@ from ..base.labels import IGNORED, ROOT, universal
 from ..guidelines.keeping import Candidate, keep_guidelines
 from ..guidelines.rules import TAG_IDS, kind_of
 from ..guidelines.suspects import may_break_a_rule
-from ..lexicons.tree_counts import LanguageCounts, relation_columns
+from ..lexicons.tree_counts import BatchCounts, relation_columns
 from ..trees.spanning import best_relations, best_tree, greedy_trees, with_twins_shuffled
 from .head import EVERY_ROW, Column, Head, Rows, ScoredBatch
 
@@ -72,7 +72,8 @@ class ArcHead(Head):
         arcs, is_word = batch.scores["arc_scores"][:, : len(nodes), : len(nodes)].copy(), nodes <= sizes[:, None]
         is_word[:, 0] = False
         tables = [table[: size + 1, : size + 1] for table, size in zip(arcs, sizes.tolist(), strict=True)]
-        self._heed_counts(batch, tables)
+        tags = padded([list(map(TAG_IDS.__getitem__, ("_", *tree.upos))) for tree in batch.trees])
+        is_counted = self._heed_counts(batch, arcs, tags)
         is_free = np.array([_is_free(request) for request in batch.requests])
         heads, is_tree = greedy_trees(arcs, is_word)
         for row in np.flatnonzero(~(is_tree & is_free) | self._is_blind).tolist():
@@ -85,26 +86,19 @@ class ArcHead(Head):
         if self.config.keeps_guidelines:
             kinds = np.array(list(map(kind_of, names)))[np.pad(best, ((0, 0), (1, 0)))]
             kinds[:, 0] = kind_of("dep")
-            tags = padded([[TAG_IDS[tag] for tag in ("_", *tree.upos)] for tree in batch.trees])
             rows = np.flatnonzero(may_break_a_rule(heads, kinds, tags, is_word) | ~is_free).tolist()
             scores = self._mended(batch, rows, tables, scores) if rows else scores
         batch.scores["relation_scores"] = scores
-        self._write_confidences(batch, np.where((is_word | (nodes == 0))[:, None], arcs[:, 1:], -np.inf))
+        self._write_confidences(batch, np.where((is_word | (nodes == 0))[:, None], arcs[:, 1:], -np.inf), is_counted)
 
     @property
     def _is_blind(self) -> bool:
         return self.config.positions == "zeroed" and not self.config.lstm_layers and not self.config.attention_layers
 
-    def _counts_for(self, batch: ScoredBatch, row: int) -> LanguageCounts | None:
-        """Those of the training trees in the language of a sentence, if the model has and heeds any."""
-        is_heeded = batch.languages and self.config.count_weight
-        return batch.companions.counts.of(batch.languages[row]) if is_heeded else None
-
-    def _write_confidences(self, batch: ScoredBatch, arcs: np.ndarray) -> None:
+    def _write_confidences(self, batch: ScoredBatch, arcs: np.ndarray, is_counted: np.ndarray) -> None:
         """`arcs` [batch, words, words + 1] is -inf for a head that is padding. A given cell counts as sure."""
         config, ids = self.config, {name: number for number, name in enumerate(self.config.relations)}
-        is_counted = np.array([bool(self._counts_for(batch, row)) for row in range(len(arcs))])
-        doubt = 1 + _COUNTS_DOUBT * config.count_weight * is_counted[:, None, None]
+        doubt = (1 + _COUNTS_DOUBT * config.count_weight * is_counted[:, None, None]).astype(np.float32)
         heads = padded([tree.heads for tree in batch.trees])
         relations = padded([[ids.get(name, -1) for name in tree.relations] for tree in batch.trees])
         labels = batch.scores["relation_scores"][:, : heads.shape[1]]
@@ -115,32 +109,25 @@ class ArcHead(Head):
             if not _is_free(request):
                 of_heads[row, np.flatnonzero([head is not None for head in request.heads])] = 1.0
                 of_labels[row, np.flatnonzero([name is not None for name in request.relations])] = 1.0
-        for tree, confidences in zip(batch.trees, (of_heads * of_labels).round(4).tolist(), strict=True):
+        for tree, confidences in zip(batch.trees, (of_heads * of_labels).astype(float).round(4).tolist(), strict=True):
             tree.confidences = confidences[: len(tree.words)]
 
-    def _heed_counts(self, batch: ScoredBatch, tables: list[np.ndarray]) -> None:
-        """Adds each known language's counts to its arc scores, and to whatever `batch.relations_for` gives."""
-        counted = {
-            row: (counts, tree.words, list(tree.upos))
-            for row, tree in enumerate(batch.trees)
-            if "_" not in tree.upos and (counts := self._counts_for(batch, row))
-        }
-        if not counted:
-            return
-        weight, columns, plain = self.config.count_weight, relation_columns(self.config.relations), batch.relations_for
-        for row, (counts, _, tags) in counted.items():
-            tables[row][1:] += weight * counts.arc_scores(tags)
+    def _heed_counts(self, batch: ScoredBatch, arcs: np.ndarray, tags: np.ndarray) -> np.ndarray:
+        """Adds the counts to `arcs`, and to whatever `batch.relations_for` gives. Tells which sentences have any."""
+        weight, plain, trees = self.config.count_weight, batch.relations_for, batch.trees
+        if not weight or any("_" in tree.upos for tree in trees):
+            return np.zeros(len(trees), dtype=np.bool_)
+        counts = BatchCounts(batch.companions.counts, [r.language for r in batch.requests], [t.words for t in trees])
+        columns = relation_columns(self.config.relations)
 
         def relations_for(heads: np.ndarray, rows: Rows = EVERY_ROW) -> np.ndarray:
             # It must not name `batch`: that cycle would keep all its scores until the garbage collector comes.
-            scores = plain(heads, rows).copy()
-            for table, own, row in zip(scores, heads.tolist(), np.arange(len(tables))[rows].tolist(), strict=True):
-                if row in counted:
-                    counts, words, tags = counted[row]
-                    table[: len(words)] += weight * counts.relation_scores(words, tags, own)[:, columns]
-            return scores
+            return np.asarray(plain(heads, rows) + weight * counts.relation_scores(tags, heads, rows)[..., columns])
 
-        batch.relations_for = relations_for
+        if counts.is_counted.any():
+            arcs[:, 1:] += weight * counts.arc_scores(tags)
+            batch.relations_for = relations_for
+        return counts.is_counted
 
     def _best_heads(self, scores: np.ndarray, request: Request) -> list[int]:
         best = best_tree(scores, heads=request.heads, relations=request.relations)

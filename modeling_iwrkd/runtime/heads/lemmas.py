@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 _MOST_RULES = 3072
 _LEAST_CHANCE = 0.003
+_NEGLIGIBLE = 12.0
+"""A rule whose logit is so far below the best one's is left out of the softmax."""
 
 
 class LemmaHead(Head):
@@ -63,29 +65,49 @@ class LemmaHead(Head):
         return {"lemmas_scores": network.get_submodule("lemmas_output")(hidden)}
 
     def decode(self, batch: ScoredBatch) -> None:
+        """The network is asked only about the words that nothing else settles."""
+        choices = list(map(batch.companions.dictionary.choice_of, batch.languages or [None] * len(batch.trees)))
+        columns, asked = [], list[tuple[int, int]]()
         for row, (request, tree) in enumerate(zip(batch.requests, batch.trees, strict=True)):
-            guesses, scores = is_taught(self, batch, row), batch.scores["lemmas_scores"][row]
-            choice = batch.companions.dictionary.choice_of(batch.languages[row] if batch.languages else None)
-            tree.lemmas, language = [], request.language
-            for place, (form, tag) in enumerate(zip(tree.words, tree.upos, strict=True)):
-                lemma = request.lemmas[place] or request.listed[place].get(tag)
-                if lemma is None and guesses and form and (lemma := choice.settled(form, tag, language)) is None:
-                    lemma = choice.likeliest(form, tag, language, self._guess(form, language, scores[place]))
-                tree.lemmas.append(lemma or "_")
+            cells = zip(request.lemmas, request.listed, tree.upos, strict=True)
+            lemmas = [given or listed.get(tag) for given, listed, tag in cells]
+            if is_taught(self, batch, row):
+                settled, words = choices[row].settled, zip(lemmas, tree.words, tree.upos, strict=True)
+                lemmas = [lemma or (form and settled(form, tag, request.language)) for lemma, form, tag in words]
+                asked += [(row, place) for place, lemma in enumerate(lemmas) if lemma is None]
+            columns.append(lemmas)
+        scores = batch.scores["lemmas_scores"][tuple(np.array(asked, dtype=int).reshape(-1, 2).T)]
+        for (row, place), rules in zip(asked, self._likely_rules(scores), strict=True):
+            form, tag, language = (
+                batch.trees[row].words[place],
+                batch.trees[row].upos[place],
+                batch.requests[row].language,
+            )
+            columns[row][place] = choices[row].likeliest(form, tag, language, _guess(form, language, rules))
+        for tree, lemmas in zip(batch.trees, columns, strict=True):
+            tree.lemmas = [lemma or "_" for lemma in lemmas]
 
-    def _guess(self, form: str, language: str | None, scores: np.ndarray) -> Guess:
-        """By the likeliest rules. They were learned with Python's lower case, in which `İ` becomes two characters."""
-        chances = np.exp(scores - scores.max())
-        chances /= chances.sum()
-        likely = np.flatnonzero(chances > _LEAST_CHANCE)
-        form = form.replace("I", lowered("I", language))
-        lemmas: defaultdict[str, float] = defaultdict(float)
-        lowers, rules = 0.0, self.inventory
-        for number, chance in zip(likely.tolist(), chances[likely].tolist(), strict=True):
-            lowers += chance * rules[number].startswith("lower")
-            if lemma := edited(form, rules[number]):
-                lemmas[lowered(lemma, None)] += chance
-        return Guess(lemmas, lowers)
+    def _likely_rules(self, scores: np.ndarray) -> list[dict[str, float]]:
+        """For each row of `scores` [words, rules], the likeliest rules with their chances."""
+        best, rules = scores.max(axis=1, keepdims=True), self.inventory
+        words, numbers = np.divmod(np.flatnonzero(scores > best - _NEGLIGIBLE), scores.shape[1])
+        chances = np.exp(scores[words, numbers] - best[words, 0])
+        chances /= np.bincount(words, chances)[words]
+        found: list[dict[str, float]] = [{} for _ in scores]
+        likely = (column[chances > _LEAST_CHANCE].tolist() for column in (words, numbers, chances))
+        for word, number, chance in zip(*likely, strict=True):
+            found[word][rules[number]] = chance
+        return found
+
+
+def _guess(form: str, language: str | None, rules: Mapping[str, float]) -> Guess:
+    """The rules were learned with Python's lower case, in which `İ` becomes two characters."""
+    form = form.replace("I", lowered("I", language))
+    lemmas: defaultdict[str, float] = defaultdict(float)
+    for rule, chance in rules.items():
+        if lemma := edited(form, rule):
+            lemmas[lowered(lemma, None)] += chance
+    return Guess(lemmas, sum([chance for rule, chance in rules.items() if rule.startswith("lower")]))
 
 
 @lru_cache(maxsize=1 << 19)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
@@ -11,6 +12,7 @@ from ..base.arrays import stacked
 from ..base.labels import UPOS, UPOS_IDS
 from ..lexicons.lexicon import folded
 from ..lexicons.statistics import STATISTICS_SIZE, Statistics, is_mark
+from ..lexicons.tree_counts import BatchCounts
 from .companions import Companions
 from .request import Request
 from .word_input import WordInput
@@ -30,15 +32,16 @@ class HintInput(WordInput):
             hints = [_hints_of(r, companions) if r.hints is None else r.hints for r in requests]
             arrays["word_hints"] = stacked(hints, dtype=np.float32)
         if self.config.context_size or self.config.count_weight:
-            arrays["tag_priors"] = stacked([self._priors(r, companions) for r in requests], dtype=np.float32)
+            arrays["tag_priors"] = self._priors(requests, companions)
         return arrays
 
-    def _priors(self, request: Request, companions: Companions) -> np.ndarray:
+    def _priors(self, requests: Sequence[Request], companions: Companions) -> np.ndarray:
         """The counts come in here, and not after the network, so that the arcs gain from the better tags too."""
-        priors = np.zeros((len(request.words), len(UPOS))) if request.tag_priors is None else request.tag_priors
-        if self.config.count_weight and None in request.upos and (counts := companions.counts.of(request.language)):
-            return priors + self.config.count_weight * counts.tag_scores(request.words)
-        return priors
+        tables = [np.zeros((len(r.words), len(UPOS))) if r.tag_priors is None else r.tag_priors for r in requests]
+        priors, weight = stacked(tables, dtype=np.float32), self.config.count_weight
+        languages = [request.language if weight and None in request.upos else None for request in requests]
+        counts = BatchCounts(companions.counts, languages, [request.words for request in requests])
+        return priors + weight * counts.tag_scores() if counts.is_counted.any() else priors
 
 
 def _hints_of(request: Request, companions: Companions) -> np.ndarray:
@@ -52,7 +55,7 @@ def _hints_of(request: Request, companions: Companions) -> np.ndarray:
 def word_hints(words: Sequence[str], tags: Sequence[Collection[str]], statistics: Statistics) -> np.ndarray:
     """The hints of a sentence, from the `tags` that a list has for each word. Shape: [words, HINT_SIZE]."""
     hints = np.zeros((len(words), HINT_SIZE), dtype=np.float32)
-    hints[:, STATISTICS.stop :] = [_shape(word) for word in words]
+    hints[:, STATISTICS.stop :] = np.frombuffer(b"".join(map(_shape, words)), np.float32).reshape(-1, _SHAPES)
     if statistics:
         hints[:, STATISTICS] = [statistics.get(folded(word)) or statistics[""] for word in words]
     for place, listed in enumerate(tags):
@@ -62,7 +65,8 @@ def word_hints(words: Sequence[str], tags: Sequence[Collection[str]], statistics
 
 
 @lru_cache(maxsize=1 << 16)
-def _shape(word: str) -> tuple[float, ...]:
+def _shape(word: str) -> bytes:
     letters = sum(map(str.isalpha, word))
     digits = any(map(str.isdigit, word))
-    return word[:1].isupper(), word.isupper() and letters > 1, digits, is_mark(word), "-" in word, min(letters, 16) / 8
+    marks = word[:1].isupper(), word.isupper() and letters > 1, digits, not letters and is_mark(word), "-" in word
+    return struct.pack("6f", *marks, min(letters, 16) / 8)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 import zlib
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..base.arrays import stacked
+from ..base.arrays import by_word
 from ..lexicons.lexicon import folded
 from .companions import Companions
 from .request import Request
@@ -27,7 +28,7 @@ class SpellingInput(WordInput):
     def arrays(self, requests: Sequence[Request], companions: Companions) -> dict[str, np.ndarray]:
         if not (self.config.spelling_rows or self.config.morphology_size):
             return {}
-        return {"spelling_ids": stacked([np.array(list(map(spelling_ids, r.words))) for r in requests], dtype=np.int64)}
+        return {"spelling_ids": by_word(_spelling_ids, [request.words for request in requests], dtype=np.int64)}
 
     def layers(self, sizes: Mapping[str, int]) -> dict[str, nn.Module]:
         from ..layers.spelling import Spelling
@@ -42,8 +43,8 @@ class SpellingInput(WordInput):
 
 
 @lru_cache(maxsize=1 << 16)
-def spelling_ids(word: str) -> tuple[int, ...]:
+def _spelling_ids(word: str) -> bytes:
     """Hashes of the folded form, of its last one to four characters and of its first one to three."""
     form = folded(word)
     parts = form, form[-1:], form[-2:], form[-3:], form[-4:], form[:1], form[:2], form[:3]
-    return tuple([zlib.crc32(part.encode("utf-8", "replace"), kind) >> 1 for kind, part in enumerate(parts)])
+    return struct.pack("8q", *[zlib.crc32(part.encode("utf-8", "replace"), n) >> 1 for n, part in enumerate(parts)])

@@ -5,6 +5,7 @@ The network is shared by all languages and chooses each feature on its own, so i
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
@@ -35,7 +36,7 @@ class FeatureSets:
         self._has_pair = np.zeros((len(self._pairs), len(cells)), dtype=np.float32)
         self._has_pair[places, sets] = 1.0
         self._known_chances: dict[str, np.ndarray] = {}
-        self._prior = lru_cache(_REMEMBERED_FORMS)(self._prior_of)
+        self._cells_of = lru_cache(_REMEMBERED_FORMS)(attested.cells_of)
 
     def best(self, forms: Sequence[str], scores: np.ndarray, picked: np.ndarray) -> list[str | None]:
         """For each form the likeliest set, by its `scores` [forms, pairs] and its ending.
@@ -48,25 +49,23 @@ class FeatureSets:
         totals[:, :-1] = np.einsum("fp,ps->fs", scores[:, self._pairs], self._has_pair)  # BLAS would start threads
         is_new = own > totals[:, :-1].max(axis=1, initial=-np.inf) + _ROUNDING
         totals[:, -1] = np.where(is_ruled_out, -np.inf if "_" in cells else 0.0, np.where(is_new, own, -np.inf))
-        totals += np.array(list(map(self._prior, forms)))
+        totals += np.log([self._chances(form[-_LONGEST_ENDING:]) for form in forms])
+        seen = [row * (len(cells) + 1) + cell for row, form in enumerate(forms) for cell in self._cells_of(form)]
+        totals.ravel()[seen] += _SEEN_BONUS
         chosen = zip(totals.argmax(axis=1).tolist(), is_ruled_out.tolist(), strict=True)
         return [cells[place] if place < len(cells) else "_" if is_out else None for place, is_out in chosen]
 
-    def _prior_of(self, form: str) -> np.ndarray:
-        prior = self._log_chances(form[-_LONGEST_ENDING:])
-        if seen := self._attested.cells_of(form):
-            prior = prior.copy()
-            prior[seen] += _SEEN_BONUS
-        return prior
-
-    def _log_chances(self, ending: str) -> np.ndarray:
+    def _chances(self, ending: str) -> np.ndarray:
         """Of each set, and last of a new one, with Witten-Bell smoothing from each ending to the next shorter."""
         if ending not in self._known_chances:
             size, places = len(self._attested.cells) + 1, self._attested.cells_in(self._attested.ending_in(ending))
-            shorter = self._log_chances(ending[1:]) if ending else np.full(size, -np.log(size), dtype=np.float32)
+            shorter = self._chances(ending[1:]) if ending else np.full(size, 1 / size, dtype=np.float32)
             if not places:
                 return shorter
-            counts, rest = np.bincount(places, minlength=size), _SMOOTHING * len(set(places))
-            chances = (counts + rest * np.exp(shorter)) / (len(places) + rest)
-            self._known_chances[ending] = np.log(chances, dtype=np.float32)
+            counts = Counter(places)
+            rest = _SMOOTHING * len(counts)
+            chances = shorter * (rest / (len(places) + rest))
+            for cell, count in counts.items():
+                chances[cell] += count / (len(places) + rest)
+            self._known_chances[ending] = chances
         return self._known_chances[ending]

@@ -67,7 +67,10 @@ class LemmaChoice:
         merits = self._merits(small, tag, guessed.lemmas)
         if tag == "AUX" and self._is_whole:
             merits = {lemma: merit for lemma, merit in merits.items() if lemma in known}
-        best = max(sorted(merits), key=merits.__getitem__, default=None)
+        least = max(merits.values(), default=0) - _HEADWORD  # the list is slow, so it is asked only where it can decide
+        if len(rivals := sorted(lemma for lemma, merit in merits.items() if merit >= least)) > 1:
+            merits = {lemma: merits[lemma] + _HEADWORD * (self._listed(lemma, tag) == lemma) for lemma in rivals}
+        best = max(rivals, key=merits.__getitem__, default=None)
         return best and self._cased(best, form, small, tag, language, guessed.lowers)
 
     def _capital_share(self, tag: str) -> float:
@@ -84,6 +87,7 @@ class LemmaChoice:
         return listed and lowered(listed, self._lists.code)
 
     def _merits(self, small: str, tag: str, guessed: Mapping[str, float]) -> dict[str, float]:
+        """All but `_HEADWORD`."""
         endings = self._endings(tag)
         chances, listed = endings.chances(small), self._listed(small, tag)
         if listed and not listed.startswith(small):  # no ending foretells an irregular form
@@ -94,7 +98,6 @@ class LemmaChoice:
             + _ENDINGS * log(chances.get(lemma, 0) + 1e-2)
             + _KNOWN * (lemma in endings.lemmas)
             + _LISTED * (lemma == listed)
-            + _HEADWORD * (self._listed(lemma, tag) == lemma)
             + _UNCHANGED * (lemma == small)
             + _OTHER_TAG * (lemma in with_other_tags)
             for lemma in {small, listed or small, *guessed, *chances, *with_other_tags}
@@ -151,7 +154,8 @@ class _Endings:
         """The commonest changes to the forms with `ending`, with their chances, and the chance that is left."""
         if ending not in self._known:
             changes, counts = self._attested.changes, dict[int | None, int]()
-            for number, count in Counter(self._attested.change_ids[self._attested.ending_in(ending)]).items():
+            ids = self._attested.change_ids[self._attested.ending_in(ending)]
+            for number, count in Counter(ids).items() if ids else ():
                 if number != NO_LEMMA:  # a change that reaches past the ending is no guide
                     kind = number if changes[number][0] <= len(ending) else None
                     counts[kind] = counts.get(kind, 0) + count

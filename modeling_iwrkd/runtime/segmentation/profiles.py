@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..base.arrays import ranges
 from .habits import Habits
 from .hashing import Characters, Table, shaped
 from .marks import unpointed
@@ -120,7 +121,5 @@ class _Index:
 
     def hits(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each time that a table has one of `keys`: the key's place, the table's, and the value."""
-        firsts = np.searchsorted(self._keys, keys)
-        counts = np.searchsorted(self._keys, keys, "right") - firsts
-        places = np.arange(counts.sum()) + np.repeat(firsts - np.cumsum(counts) + counts, counts)
-        return np.repeat(np.arange(len(keys)), counts), self._owners[places], self._values[places]
+        found, places = ranges(self._keys.searchsorted(keys), self._keys.searchsorted(keys, "right"))
+        return found, self._owners[places], self._values[places]

@@ -14,6 +14,7 @@ from itertools import accumulate, groupby, pairwise
 
 import numpy as np
 
+from ..base.arrays import from_planes, planes
 from ..base.errors import CheckpointError
 from .habits import Habits
 from .hashing import Table
@@ -74,10 +75,10 @@ class TrainedSegmenter(RuleSegmenter):
         """Reads what `save` wrote. The archive's checksums find damage."""
         try:
             with zipfile.ZipFile(path) as archive:
-                index, steps, planes = (_array(archive, name) for name in ("index", "keys", "values"))
+                index, steps, weights = (_array(archive, name) for name in ("index", "keys", "values"))
             facts = json.loads(index.tobytes())
             if facts["format"] == _FORMAT:
-                keys, values = _from_planes(steps, "<u4").cumsum(dtype=np.uint32), _from_planes(planes, "<f2")
+                keys, values = from_planes(steps, "<u4").cumsum(dtype=np.uint32), from_planes(weights, "<f2")
                 edges = pairwise(accumulate(facts["sizes"], initial=0))
                 tables = (Table(keys[start:end], values[start:end]) for start, end in edges)
                 if not sum(facts["sizes"]) == len(keys) == len(values) or len(facts["sizes"]) != 3 * len(
@@ -105,22 +106,13 @@ class TrainedSegmenter(RuleSegmenter):
         keys, values = (np.concatenate(column) for column in zip(*tables, strict=True))
         steps, index = np.diff(keys, prepend=np.uint32(0)), np.frombuffer(json.dumps(facts).encode(), np.uint8)
         with open(path, "wb") as file:
-            np.savez_compressed(file, index=index, keys=_planes(steps, "<u4"), values=_planes(values, "<f2"))
+            np.savez_compressed(file, index=index, keys=planes(steps, "<u4"), values=planes(values, "<f2"))
 
 
 def _facts(habits: Habits) -> dict[str, object]:
     """Forms are sorted, so that their order tells nothing of the text that they came from."""
     fused, endings = (dict(sorted(table.items())) for table in (habits.fused, habits.endings))
     return {"fit": habits.fit, "coverage": habits.coverage, "fused": fused, "endings": endings}
-
-
-def _planes(numbers: np.ndarray, dtype: str) -> np.ndarray:
-    """Every number's first byte, then every second one, and so on. Shape: [bytes of a number, numbers]."""
-    return np.ascontiguousarray(numbers.astype(dtype)[:, None].view(np.uint8).T)
-
-
-def _from_planes(planes: np.ndarray, dtype: str) -> np.ndarray:
-    return np.stack(list(planes), axis=1).view(dtype)[:, 0]
 
 
 def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:

@@ -1,0 +1,86 @@
+"""How often each label was seen in each context, by a hash of the context. Stored counts depend on every constant."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from ..base.arrays import ranges
+from ..base.labels import UPOS
+
+_KEY_SHIFT, _LABEL_SHIFT = 32, 24
+_MOST = (1 << _LABEL_SHIFT) - 1
+_MIXER = 0x9E3779B1
+
+
+def tag_contexts(word: str) -> list[str]:
+    """From the narrowest to the widest: the form, its last letters with the case of its first, and none."""
+    form, case = word.lower(), "^" if word[:1].isupper() else "_"
+    return [f"={form}", f"3{case}{form[-3:]}", f"2{case}{form[-2:]}", f"1{case}{form[-1:]}", ""]
+
+
+def relation_contexts(word: str, tag: str, side: str, above: str) -> list[str]:
+    """From the narrowest to the widest. `side` is that of the head, and `above` its tag."""
+    form = word.lower()
+    return [f"={form} {tag}{side}{above}", f"={form} {tag}{side}*", f"{tag}{side}{above}", tag, ""]
+
+
+def tag_key(context: str) -> int:
+    return zlib.crc32(context.encode("utf-8", "replace"))
+
+
+def relation_key(context: str) -> int:
+    """The form's part is added to that of the rest, so that `relation_keys` needs no strings."""
+    form, _, rest = context.rpartition(" ")
+    return (tag_key(form) * _MIXER + tag_key(rest)) & 0xFFFFFFFF
+
+
+@lru_cache(maxsize=1 << 16)
+def tag_keys(word: str) -> bytes:
+    """Those of `tag_contexts`, as uint32."""
+    return np.array(list(map(tag_key, tag_contexts(word))), np.uint32).tobytes()
+
+
+def relation_keys(forms: np.ndarray, tags: np.ndarray, is_before: np.ndarray, above: np.ndarray) -> np.ndarray:
+    """Those of `relation_contexts`, from the first of each word's `tag_keys`. The root's `above` is `len(UPOS)`."""
+    keys: np.ndarray = _formless_keys()[tags, is_before.astype(int), above]
+    keys[..., :2] += forms[..., None] * np.uint32(_MIXER)
+    return keys
+
+
+@lru_cache(maxsize=1)
+def _formless_keys() -> np.ndarray:
+    arcs = (relation_contexts("", tag, side, above) for tag in UPOS for side in "<>" for above in (*UPOS, ""))
+    keys = [tag_key(context.rpartition(" ")[2]) for contexts in arcs for context in contexts]
+    return np.array(keys, np.uint32).reshape(len(UPOS), 2, len(UPOS) + 1, -1)
+
+
+def count_table(numbers: Mapping[str, Sequence[int]], key_of: Callable[[str], int]) -> np.ndarray:
+    """From each context's labels and counts in turn. An entry has a key, a label and a count, and they are sorted."""
+    entries = [
+        key_of(context) << _KEY_SHIFT | label << _LABEL_SHIFT | min(count, _MOST)
+        for context, own in numbers.items()
+        for label, count in zip(own[::2], own[1::2], strict=True)
+    ]
+    return np.sort(np.array(entries, np.uint64))
+
+
+def counts_in(table: np.ndarray, keys: np.ndarray, labels: int) -> np.ndarray:
+    """Shape: that of `keys`, and then [labels]."""
+    lowest = keys.ravel().astype(np.uint64) << np.uint64(_KEY_SHIFT)
+    owners, places = ranges(table.searchsorted(lowest), table.searchsorted(lowest | np.uint64(0xFFFFFFFF)))
+    counts, found = np.zeros((keys.size, labels), np.float32), table[places].astype(np.uint32)
+    counts[owners, found >> _LABEL_SHIFT] = found & _MOST
+    return counts.reshape(*keys.shape, labels)
+
+
+def log_chances(counts: np.ndarray) -> np.ndarray:
+    """From [..., contexts, labels] to [..., labels], with Witten-Bell smoothing from each context to the next."""
+    kinds = np.maximum(np.einsum("...l->...", np.sign(counts)), 1)
+    totals = np.einsum("...l->...", counts) + kinds
+    passed_on = (kinds / totals).cumprod(axis=-1)
+    chances = np.einsum("...c,...cl->...l", passed_on / kinds, counts)
+    return np.asarray(np.log(chances + passed_on[..., -1:] / counts.shape[-1]))
