@@ -12,7 +12,7 @@ from typing import Any
 import onnx
 import torch
 from torch import Tensor, nn
-from transformers import AttentionInterface, PreTrainedModel
+from transformers import PreTrainedModel
 
 from ...runtime.heads.registry import heads_of
 from ...runtime.inputs.registry import word_inputs
@@ -21,16 +21,13 @@ from ...runtime.layers.network import ParserNetwork
 from ...runtime.layers.word_encoder import subword_vectors, updated_maps
 from ...runtime.lexicons.lexicon import Lexicon
 from .layout import ARCS, GLOSSED_ARCS, RELATIONS
-from .operators import InputRange, Int8Embedding, Int8Linear, RowQuantiser, fused_attention
+from .operators import FlatBert, InputRange, Int8Embedding, Int8Linear, RowQuantiser
 
 _LEAST_INT8_SIZE = 128
 """Narrower maps stay in float32: rounding them would cost more time than it saves."""
 
 _LEAST_INT8_ENTRIES = 4096
-_ATTENTION = "iwrkd_fused"
-_FUSABLE = ("bert", "camembert", "distilbert", "electra", "roberta", "xlm-roberta")
-
-AttentionInterface.register(_ATTENTION, fused_attention)
+_LIKE_BERT = ("bert", "camembert", "roberta", "xlm-roberta")
 
 
 def probe_ids(model: Any, *, windows: int, subwords: int) -> Tensor:
@@ -46,8 +43,10 @@ def probe_ids(model: Any, *, windows: int, subwords: int) -> Tensor:
 
 def write_encoder(model: Any, path: Path) -> None:
     """`input_ids` [windows, subwords], without padding, to `vectors` [windows, subwords, size]."""
+    encoder, layers = _int8_encoder(model), model.config.pooled_layers
+    is_bert = encoder.config.model_type in _LIKE_BERT and not getattr(encoder.config, "is_decoder", False)
     graph = _traced(
-        _Encoder(_int8_encoder(model), model.config.pooled_layers),
+        (FlatBert if is_bert and layers else _Encoder)(encoder, layers),
         {"input_ids": (probe_ids(model, windows=2, subwords=7), "windows", "subwords")},
         {"vectors": ("windows", "subwords")},
     )
@@ -86,7 +85,7 @@ def _write_head_scorer(model: Any, path: Path, given: Mapping[str, list[str]]) -
 
 
 def _int8_encoder(model: Any) -> PreTrainedModel:
-    """A copy of the encoder with its low-rank updates merged, its wide maps in int8 and its attention fused."""
+    """A copy of the encoder with its low-rank updates merged and its wide maps in int8."""
     shared = {id(weight): weight for weight in (*model.encoder.parameters(), *model.low_rank.parameters())}
     encoder = copy.deepcopy(model.encoder, shared)
     for linear, update in zip(updated_maps(encoder, model.config), model.low_rank, strict=True):
@@ -99,8 +98,7 @@ def _int8_encoder(model: Any) -> PreTrainedModel:
             encoder.set_submodule(name, Int8Linear(module, quantisers[module]))
         elif type(module) is nn.Embedding and module.num_embeddings >= _LEAST_INT8_ENTRIES:
             encoder.set_submodule(name, Int8Embedding(module))
-    fusable = encoder.config.model_type in _FUSABLE and not getattr(encoder.config, "is_decoder", False)
-    encoder.config._attn_implementation = _ATTENTION if fusable else "eager"
+    encoder.config._attn_implementation = "eager"
     return encoder
 
 

@@ -6,7 +6,7 @@ EXPORT_VERSION = 3
 READ_VERSIONS = (1, 2, 3)
 """An export of any other version is made again."""
 
-ENCODER_VERSION = 1
+ENCODER_VERSION = 2
 """Raised when the encoder's graph changes, so that no export borrows an older one."""
 
 MANIFEST = "manifest.json"

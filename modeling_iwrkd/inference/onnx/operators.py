@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import reduce
 from typing import Any, NamedTuple
 
 import torch
@@ -54,7 +55,7 @@ class RowQuantiser(nn.Module):
         """Bytes [rows, size] and scales [rows, 1]. Query, key and value share one call."""
         if self._last is None or self._last[0] is not inputs:
             centre, narrowing, zero = self.span
-            rows = inputs.reshape(-1, int(inputs.shape[-1]))
+            rows = inputs if inputs.dim() == 2 else inputs.reshape(-1, int(inputs.shape[-1]))
             if centre is not None and narrowing is not None:
                 rows = (rows - centre) * (1 / narrowing)
             scales = torch.maximum(rows.amax(dim=1) * (1 / (255 - zero)), rows.amin(dim=1) * (-1 / zero)) + 1e-12
@@ -87,7 +88,7 @@ class Int8Linear(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         rows, scales = self.quantiser(inputs)
         products = _IntegerProduct.apply(rows, self.weight, self.scales, self.quantiser.span.zero) * scales
-        return products.view(*inputs.shape[:-1], len(self.bias)) + self.bias
+        return (products if inputs.dim() == 2 else products.view(*inputs.shape[:-1], len(self.bias))) + self.bias
 
 
 class Int8Embedding(nn.Module):
@@ -109,14 +110,26 @@ class Int8Embedding(nn.Module):
         return functional.embedding(ids, self.weight).float() * functional.embedding(ids, self.scales)
 
 
-def fused_attention(
-    module: nn.Module, query: Tensor, key: Tensor, value: Tensor, _mask: Any, scaling: float | None = None, **_: Any
-) -> tuple[Tensor, None]:
-    """An attention function for transformers, for windows without padding."""
-    heads, size = int(query.shape[1]), int(query.shape[3])
-    flat = (part.transpose(1, 2).flatten(2) for part in (query, key, value))
-    mixed = _Attention.apply(*flat, heads, scaling or size**-0.5)
-    return mixed.view(mixed.shape[0], mixed.shape[1], heads, size), None
+class FlatBert(nn.Module):
+    """`subword_vectors` for an encoder with BERT's modules, and windows without padding.
+
+    Only the attention sees windows, and all else rows, which leaves the graph a third of the nodes.
+    """
+
+    def __init__(self, encoder: Any, pooled_layers: int) -> None:
+        super().__init__()
+        self.embeddings, self.layers, self.pooled_layers = encoder.embeddings, encoder.encoder.layer, pooled_layers
+
+    def forward(self, input_ids: Tensor) -> Tensor:
+        embedded = self.embeddings(input_ids=input_ids)
+        states = [embedded.reshape(-1, size := int(embedded.shape[2]))]
+        for layer in self.layers:
+            own, rows = layer.attention.self, states[-1]
+            parts = (linear(rows).view_as(embedded) for linear in (own.query, own.key, own.value))
+            mixed = _Attention.apply(*parts, own.num_attention_heads).reshape(-1, size)
+            rows = layer.attention.output(mixed, rows)
+            states.append(layer.output(layer.intermediate(rows), rows))
+        return (reduce(torch.add, states[-self.pooled_layers :]) / self.pooled_layers).view_as(embedded)
 
 
 def _byte(graph: Any, value: int) -> Any:
@@ -148,11 +161,11 @@ class _IntegerProduct(Function):
 
 class _Attention(Function):
     @staticmethod
-    def forward(_: Any, query: Tensor, key: Tensor, value: Tensor, heads: int, scale: float) -> Tensor:
+    def forward(_: Any, query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
         query, key, value = (part.unflatten(2, (heads, -1)).transpose(1, 2) for part in (query, key, value))
-        return functional.scaled_dot_product_attention(query, key, value, scale=scale).transpose(1, 2).flatten(2)
+        return functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2)
 
     @staticmethod
-    def symbolic(graph: Any, query: Any, key: Any, value: Any, heads: int, scale: float) -> Any:
-        mixed = graph.op("com.microsoft::MultiHeadAttention", query, key, value, num_heads_i=heads, scale_f=scale)
+    def symbolic(graph: Any, query: Any, key: Any, value: Any, heads: int) -> Any:
+        mixed = graph.op("com.microsoft::MultiHeadAttention", query, key, value, num_heads_i=heads)
         return mixed.setType(query.type().with_sizes([None, None, None]))
