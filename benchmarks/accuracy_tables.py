@@ -66,16 +66,18 @@ def headline() -> str:
 
 def glosses() -> str:
     runs = {
-        "nothing else": ("glosses", "forms"),
-        "gold tags": ("glosses and tags", "forms and tags"),
-        "600 words of trees, after `adapt`": ("glosses and trees", "forms and trees"),
-        "only the pool glossed, after `adapt`": ("glossed pool", "unglossed pool"),
+        "nothing else": "",
+        "gold tags": " and tags",
+        "600 words of trees, after `adapt`": " and trees",
+        "only the pool glossed, after `adapt`": " of the pool",
     }
+    means = {"mean": "glosses", "no translations": "untranslated glosses", "nor glosses": "forms"}
     lines = (
-        [title, *(average(glossed(run), "las") for run in pair), *(float(row["las"]) for row in glossed(pair[0]))]
-        for title, pair in runs.items()
+        [title, *(average(glossed(name + run), "las") for name in means.values())]
+        + [float(row["las"]) for row in glossed("glosses" + run)]
+        for title, run in runs.items()
     )
-    return table(["given", "mean", "without glosses", *(row["language"] for row in glossed("glosses"))], lines)
+    return table(["given", *means, *(row["language"] for row in glossed("glosses"))], lines)
 
 
 def raw_text() -> str:

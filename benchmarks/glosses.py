@@ -1,4 +1,4 @@
-"""LAS from glosses in three languages that the encoder never saw, by what the user has.
+"""LAS from glosses and translations in three languages that the encoder never saw, by what the user has.
 
 The input is gold words. The pool is a language's `study` file in glossed/ of IWRKD_DATA, and its `score` file is
 scored. `features` counts the features that labels gave where the treebank's word has that feature, and
@@ -12,6 +12,7 @@ from __future__ import annotations
 import argparse
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -22,7 +23,7 @@ from modeling_iwrkd import IWRKDForDependencyParsing as Parser
 from modeling_iwrkd import Tree, load_parser
 from modeling_iwrkd.training.adaptation.glossing import by_forms
 from modeling_iwrkd.training.corpus import gloss_cells, read_trees
-from modeling_iwrkd.training.prediction import untagged
+from modeling_iwrkd.training.prediction import untagged, with_translation_trees
 from modeling_iwrkd.training.sampling import Row
 from modeling_iwrkd.training.vector_cache import VectorCache
 
@@ -41,26 +42,31 @@ def glossed_rows(model: Parser, code: str, split: str) -> list[Row]:
 
 
 def runs(model: Parser, pool: Sequence[Row], test: Sequence[Row]) -> dict[str, Callable[[], list[Tree]]]:
-    """Each run with glosses, and then its control without them."""
-    plain_pool, plain_test = list(map(by_forms, pool)), list(map(by_forms, test))
-    words = [{"words": row["words"], "upos": [None] * len(row["words"])} for row in test]
+    """Each run with glosses and translations, and its controls without the translations and without both."""
+    cache = VectorCache(model, precision=torch.int8)
 
-    def on_new_text(parser: Parser) -> list[Tree]:
+    def read(parser: Parser, rows: Sequence[Row]) -> list[Tree]:
+        return parsed(parser, with_translation_trees(parser, rows, cache))
+
+    def with_trees(pool: Sequence[Row], test: Sequence[Row]) -> list[Tree]:
+        return read(adapted(model, pool, None, random_trees(pool, 600)), untagged(test))
+
+    def on_new_text(pool: Sequence[Row]) -> list[Tree]:
         """Whatever glosses the model finds for these words, it finds by itself."""
-        return parsed(parser, [row | {"glosses": None} for row in words])
+        return parsed(adapted(model, pool), [{"words": row["words"], "glosses": None} for row in test])
 
-    return {
-        "glosses": lambda: parsed(model, untagged(test)),
-        "forms": lambda: parsed(model, untagged(plain_test)),
-        "glosses and tags": lambda: parsed(model, test),
-        "forms and tags": lambda: parsed(model, plain_test),
-        "glosses and trees": lambda: parsed(adapted(model, pool, None, random_trees(pool, 600)), untagged(test)),
-        "forms and trees": lambda: parsed(
-            adapted(model, plain_pool, None, random_trees(plain_pool, 600)), untagged(plain_test)
-        ),
-        "glossed pool": lambda: on_new_text(adapted(model, pool)),
-        "unglossed pool": lambda: parsed(adapted(model, plain_pool), untagged(plain_test)),
-    }
+    found: dict[str, Callable[[], list[Tree]]] = {}
+    for name, kept in (("glosses", dict), ("untranslated glosses", _untranslated), ("forms", by_forms)):
+        own_pool, own_test = list(map(kept, pool)), list(map(kept, test))
+        found[name] = partial(read, model, untagged(own_test))
+        found[f"{name} and tags"] = partial(read, model, own_test)
+        found[f"{name} and trees"] = partial(with_trees, own_pool, own_test)
+        found[f"{name} of the pool"] = partial(on_new_text, own_pool)
+    return found
+
+
+def _untranslated(row: Row) -> Row:
+    return {name: cells for name, cells in row.items() if name != "translations"}
 
 
 def feature_counts(gold: Sequence[Row], trees: Sequence[Tree]) -> dict[str, int]:

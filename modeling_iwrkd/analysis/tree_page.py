@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 
+from ..formats.conllu.glosses import translations
 from ..formats.conllu.sentence import TAG, Sentence
 from ..runtime.trees.drawing import (
     COLOURS,
@@ -23,9 +24,6 @@ _STYLE = (
     "section{border-top:1px solid #e2e8f0;padding:.6rem 0}section p{margin:.2rem 0}small{color:#64748b}"
     ".tree{overflow-x:auto}.key span{margin-right:1.5rem}.said{font-size:1.1rem}"
     f".translation{{color:{GLOSS_COLOUR}}}"
-)
-_TRANSLATION = re.compile(
-    r"#\s*(?:text[_-]?\[?([a-z]{2,3}(?:-[\w-]+)?)\]?|translation(?:_\w+)?|english|(literal)(?:_\w+)?)\s*=(.*)", re.I
 )
 _CAPTION_SIZE, _CAPTION_LINE = 14, 22
 
@@ -85,12 +83,6 @@ def svg_sheet(sentences: Sequence[Sentence], *, gold: Sequence[Sentence] | None 
 
 def _text(sentence: Sentence) -> str:
     return sentence.comment("text") or " ".join(sentence.words)
-
-
-def translations(sentence: Sentence) -> list[tuple[str, str]]:
-    """Each with its language or kind, from comments such as `text_en`, `text[eng]` and `translation`."""
-    found = filter(None, map(_TRANSLATION.fullmatch, sentence.comments))
-    return [(match[1] or match[2] or "", match[3].strip()) for match in found if match[3].strip()]
 
 
 def _misc(sentence: Sentence, *keys: str) -> list[str | None]:

@@ -75,7 +75,8 @@ class _Remembering:
     def __init__(self, parser: Backend) -> None:
         self._parser, self._vectors, self._scores = parser, Memory(), Memory()
         self.companions = parser.companions
-        self.given_out: list[Scores] = []
+        self.last: dict[bool, Scores] = {}
+        """By whether they are of the glosses."""
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._parser, name)
@@ -84,8 +85,9 @@ class _Remembering:
         return self._vectors.recalled(_key(batch.values()), lambda: self._parser.word_vectors(batch))
 
     def score(self, batch: dict[str, np.ndarray]) -> Scores:
-        self.given_out.append(self._scores.recalled(_key(batch.values()), lambda: self._scored(batch)))
-        return self.given_out[-1]
+        scores = self._scores.recalled(_key(batch.values()), lambda: self._scored(batch))
+        self.last["gloss_marks" in batch] = scores
+        return scores
 
     def _scored(self, batch: dict[str, np.ndarray]) -> Scores:
         scores, known = self._parser.score(batch), Memory()
@@ -137,11 +139,11 @@ class Guesser:
         if not is_known(config, language):
             known = replace(known, statistics=self._text.statistics(config, known, language), attested=self._attested)
         self._backend.companions = known
-        readings = self._backend.given_out = []  # of the forms, and perhaps of the glosses
+        readings = self._backend.last = dict[bool, Scores]()
         [(draft, tree)] = start_chunk(self._backend, [sentence], options)()
-        scores = readings[0]
-        if len(readings) > 1:
-            scores = blended(scores, readings[1], np.array([_GLOSS_WEIGHT]), config)
+        scores = readings[False]
+        if True in readings:
+            scores = blended(scores, readings[True], np.array([_GLOSS_WEIGHT]), config)
         labels = scores.relations_for(padded([tree.heads]))[0] / config.relation_temperature
         labels[:, config.relations.index(ROOT)] = -np.inf
         pairs = zip(tree.heads, _ranked(labels, config.relations, tree.relations), strict=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 
-from ..analysis.tree_page import translations
+from ..formats.conllu.glosses import translations
 from ..formats.conllu.origins import Origin, is_checked, origins, records, verdict
 from ..formats.conllu.sentence import DEPREL, HEAD, Sentence
 from ..runtime.lexicons.lexicon import folded

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..analysis.tree_page import translations
+from ..formats.conllu.glosses import translations
 from ..formats.conllu.origins import Origin
 from ..formats.conllu.sentence import DEPREL, FEATS, FORM, HEAD, ID, LEMMA, TAG, Sentence
 from ..runtime.trees.drawing import DOUBTFUL_BELOW, is_right_to_left

@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..formats.conllu.drafts import Draft
-from ..formats.conllu.glosses import glosses_of, stems_of
+from ..formats.conllu.glosses import glosses_of, stems_of, translations
 from ..formats.conllu.sentence import MISC, Sentence
 from ..formats.conllu.unaided import bare, is_aided, with_unaided
 from ..runtime.inputs.request import needs_tags
 from ..runtime.lexicons.lexicon import Lexicon
-from ..runtime.parsing.batches import Backend, Mapper, start_parsing
+from ..runtime.parsing.batches import Backend, Mapper
 from ..runtime.parsing.documents import WholeText
+from ..runtime.parsing.starting import start_parsing
 from ..runtime.trees.tree import Tree
 
 _FIRST_CHUNK_WORDS, _CHUNK_WORDS = 3_000, 10_000
@@ -107,6 +108,7 @@ def start_chunk(
         features=[_unspaced(draft.kept_features()) for draft in drafts],
         glosses=_from_misc(given, "Gloss=", glosses_of),
         stems=_from_misc(given, "MSeg=", stems_of),
+        translations=list(map(translations, given)),
         reads_glosses=options.glosses,
         subtypes=options.subtypes,
         lexicon=options.lexicon,

@@ -13,7 +13,7 @@ from typing import Any
 from ..data.morphology import morphology_cells
 from ..data.treebanks import Split, read_split
 from ..formats.conllu.drafts import in_context, persons_work, without_guesses
-from ..formats.conllu.glosses import glosses_of, stems_of
+from ..formats.conllu.glosses import glosses_of, stems_of, translations
 from ..formats.conllu.sentence import Sentence
 from ..formats.inputs import InputOptions
 from ..runtime.base.errors import InputError
@@ -25,7 +25,7 @@ from .vector_cache import VectorCache
 
 Selection = str | os.PathLike[str]
 
-_UNDIGESTED = ("lemmas", "features", "glosses", "stems")
+_UNDIGESTED = ("lemmas", "features", "glosses", "stems", "translations")
 
 logger = logging.getLogger(__name__)
 
@@ -124,8 +124,9 @@ def _as_parsed(row: Row, language: str | None) -> Row:
 
 
 def gloss_cells(sentence: Sentence) -> Row:
-    """The `glosses` and `stems` of a sentence's row, or nothing if it has no gloss."""
-    return {"glosses": found, "stems": stems_of(sentence)} if any(found := glosses_of(sentence)) else {}
+    """The `glosses`, `stems` and `translations` of a sentence's row, as far as it has them."""
+    cells: Row = {"glosses": found, "stems": stems_of(sentence)} if any(found := glosses_of(sentence)) else {}
+    return cells | ({"translations": own} if (own := translations(sentence)) else {})
 
 
 def read_target_trees(selection: Selection) -> Corpus:

@@ -12,14 +12,17 @@ from ..data.collation import ParserCollator
 from ..evaluation.attachment import attachment_scores
 from ..runtime.base.arrays import length_batches
 from ..runtime.base.labels import IGNORED, UPOS
+from ..runtime.glosses.gloss import analysed
 from ..runtime.heads.registry import heads_of
 from ..runtime.heads.tags import TagHead
 from ..runtime.inputs.request import new_request
 from ..runtime.layers.losses import at_heads
 from ..runtime.model.modeling_parser import IWRKDForDependencyParsing as Parser
 from ..runtime.parsing.batches import start_requests
+from ..runtime.parsing.starting import translation_request
 from ..runtime.trees.tree import Tree
 from .sampling import Row
+from .vector_cache import VectorCache
 
 _BATCH_WORDS = 2048
 _TEMPERATURES = torch.logspace(-1, 2, 61, base=2)
@@ -36,10 +39,26 @@ def parse_rows(model: Parser, rows: Sequence[Row], *, keep_arcs: bool = False, d
         given = {name: row[name] for name in kept if name in row}
         request = new_request(model.config, row["words"], given, model.companions.lexicon)
         request.document = place if document is None else document
+        request.translation = row.get("translation")
         request.vectors = row["word_vectors"].numpy() if "word_vectors" in row else None
         request.gloss_vectors = row["gloss_vectors"].numpy() if "gloss_vectors" in row else None
         requests.append(request)
     return start_requests(model, requests)()
+
+
+def with_translation_trees(model: Parser, rows: Sequence[Row], cache: VectorCache) -> list[Row]:
+    """`rows`, with the tree that `parse` would make as the `translation` of those with `glosses` and `translations`."""
+    asked = {
+        place: translation_request(model, analysed(row["words"], row["glosses"]), row["translations"])
+        for place, row in enumerate(rows)
+        if row.get("glosses") and row.get("translations")
+    }
+    asked = {place: request for place, request in asked.items() if request.words}
+    encoded = cache.with_vectors([{"words": request.words} for request in asked.values()], label="the translations")
+    for request, row in zip(asked.values(), encoded, strict=True):
+        request.vectors = row["word_vectors"].numpy()
+    trees = dict(zip(asked, start_requests(model, list(asked.values()))(), strict=True))
+    return [row | {"translation": trees[place]} if place in trees else row for place, row in enumerate(rows)]
 
 
 def untagged(rows: Sequence[Row]) -> list[Row]:

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..data.manifests import MANIFEST, shipped_files
+from ..formats.conllu.glosses import glosses_of
 from ..runtime.base.errors import IWRKDError
-from .corpus import Corpus, Selection, check_has_arcs, gloss_cells, read_trees
+from .corpus import Corpus, Selection, check_has_arcs, read_trees
 from .settings import Settings
 
 _LEAST_SENTENCES, _HELD_OUT_SHARE, _MOST_HELD_OUT = 200, 0.04, 40
@@ -34,15 +35,15 @@ def read_sources(train: Sequence[Selection], dev: Sequence[Selection], settings:
     for selection in (file for given in train for file in _files_of(given)):
         whole = read_trees(selection, wanted=["train"], morphology=settings.morphology)
         check_has_arcs(whole, selection)
-        cells = [gloss_cells(sentence) for sentence in whole.sentences] if settings.real_gloss_share else []
-        if not (any(cells) and any(_is_same_file(whole, corpus) for corpus in trees)):
+        cells = [glosses_of(sentence) for sentence in whole.sentences] if settings.real_gloss_share else []
+        if not (any(map(any, cells)) and any(_is_same_file(whole, corpus) for corpus in trees)):
             size = len(whole.rows)
             held = 0 if dev or size < _LEAST_SENTENCES else min(_MOST_HELD_OUT, int(_HELD_OUT_SHARE * size))
             trees.append(_part(whole, slice(size - held), keeps_text=settings.segmenter) if held else whole)
             held_out += [_part(whole, slice(size - held, None), keeps_text=False)] * bool(held)
         unseen = {tuple(row["words"]) for corpus in held_out if _is_same_file(whole, corpus) for row in corpus.rows}
         pairs = zip(whole.rows, cells, strict=False)
-        if rows := [row | {"glosses": own["glosses"]} for row, own in pairs if own and (*row["words"],) not in unseen]:
+        if rows := [row | {"glosses": own} for row, own in pairs if any(own) and (*row["words"],) not in unseen]:
             glossed.append(Corpus(rows, whole.record))
     if not dev and not held_out:
         raise IWRKDError(f"no training file has {_LEAST_SENTENCES} sentences, to hold some out; give trees with --dev")

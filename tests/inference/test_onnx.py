@@ -12,7 +12,7 @@ from toy import toy_rows
 
 from modeling_iwrkd import IWRKDError, load_parser
 from modeling_iwrkd.inference.onnx.operators import InputRange, Int8Linear, RowQuantiser
-from modeling_iwrkd.runtime.parsing.batches import start_parsing
+from modeling_iwrkd.runtime.parsing.starting import start_parsing
 from modeling_iwrkd.training.tiny_encoder import tiny_encoder
 
 WORDS = [row["words"] for row in toy_rows(30, seed=5)] + [["one"], ["word"] * 40, []]

@@ -1,13 +1,17 @@
-"""The glosses and stems in a sentence's MISC."""
+"""The glosses and stems in a sentence's MISC, and the translations in its comments."""
 
 from __future__ import annotations
 
 import re
 
 from ...runtime.glosses.gloss import PERSONS, analysis
+from ...runtime.glosses.translation import Translation
 from .sentence import Sentence
 
 _MORPHEME_BREAK = re.compile(r"[-=~]")
+_TRANSLATION = re.compile(
+    r"#\s*(?:text[_-]?\[?([a-z]{2,3}(?:-[\w-]+)?)\]?|translation(?:_\w+)?|english|(literal)(?:_\w+)?)\s*=(.*)", re.I
+)
 
 
 def glosses_of(sentence: Sentence) -> list[str | None]:
@@ -27,6 +31,12 @@ def stems_of(sentence: Sentence) -> list[str | None]:
     return [
         segments and _stem(segments, first or second or "") for segments, first, second in zip(*columns, strict=True)
     ]
+
+
+def translations(sentence: Sentence) -> list[Translation]:
+    """From comments such as `text_en`, `text[eng]` and `translation`."""
+    found = filter(None, map(_TRANSLATION.fullmatch, sentence.comments))
+    return [Translation(match[1] or match[2] or "", match[3].strip()) for match in found if match[3].strip()]
 
 
 def _stem(segments: str, gloss: str) -> str | None:

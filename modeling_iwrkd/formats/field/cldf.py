@@ -10,9 +10,10 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from ...runtime.base.languages import known_language
 from ..lines import Source
 from .bundles import LINES, add_bundle
-from .utterances import Utterance, dictionary_error, known_language, plain_value, recording_name
+from .utterances import Utterance, dictionary_error, plain_value, recording_name
 
 _COLUMNS = {
     "primarytext": "text", "primary": "text", "analyzedword": "morph", "analyzed": "morph", "gloss": "gloss",

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from ...runtime.base.languages import known_language
 from .roles import is_language, language_in, looks_glossed, role_of
-from .utterances import known_language
 
 _FROM_FLEX = re.compile(r"(?:([A-Z])_)?((?:phrase|word|morph)-(?:txt|gls|lit|pos|msa|cf|note|segnum|punct))-(.+)")
 """How ELAN names the tiers of a FLEx import: speaker, content and writing system."""

@@ -8,8 +8,9 @@ from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 from ...runtime.base.errors import excerpt
+from ...runtime.base.languages import known_language
 from ..lines import Source
-from .utterances import Morph, Utterance, Word, known_language, plain_value, recording_name
+from .utterances import Morph, Utterance, Word, plain_value, recording_name
 from .xml_tree import line_of
 
 _COMMENT_KEYS = {"gls": "text", "lit": "literal", "segnum": "ref", "note": "note"}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from .utterances import known_language
+from ...runtime.base.languages import known_language
 
 _ROLES = {
     "translation": "ft fte ftn ftr ftg ftf fts fti fe fn fg free lit literal translation translations transl "

@@ -6,8 +6,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
-from ...runtime.base.errors import InputError, IWRKDError
-from ...runtime.base.languages import language_code
+from ...runtime.base.errors import InputError
 from ...runtime.inputs.subwords import MAX_WORDS
 from ..lines import Source
 
@@ -85,11 +84,3 @@ def recording_name(location: str) -> str:
     if found := _WEB_ADDRESS.match(location) or _NEARBY.fullmatch(location):
         return found[0]
     return re.split("[/:]", location)[-1]
-
-
-def known_language(name: str | None) -> str | None:
-    """The code of the language that a file calls `name`, or None if that is no language."""
-    try:
-        return language_code(name)
-    except IWRKDError:
-        return None

@@ -52,6 +52,8 @@ class IWRKDConfig(_VersionedConfig):
         pooled_layers: A subword's vector is the mean of this many top layers. With 0 it is its input embedding.
         pooling: A word's vector is its `first` subword's, or the `mean` of all.
         transliterate: Whether the encoder gets Latin letters in place of characters that its vocabulary lacks.
+        skips_markers: Whether it gets no end token, and no word-start mark that is a subword of its own. That saves a
+            tenth of its time or more, and suits an encoder that trains in full.
         encoder_training: `frozen`, `low-rank` (updates of size `rank` to its linear maps) or `full`.
         trained_layers: How many top layers train. 0 means all, and with `full` the embeddings too.
         feedforward_size: The units that distillation has kept in the feed-forward part of each of the encoder's layers.
@@ -98,6 +100,7 @@ class IWRKDConfig(_VersionedConfig):
     pooled_layers: int = 1
     pooling: str = "first"
     transliterate: bool = False
+    skips_markers: bool = False
     encoder_training: str = "full"
     trained_layers: int = 0
     feedforward_size: int = 0

@@ -58,6 +58,14 @@ def language_code(name: str | None) -> str | None:
     return _UD_CODES.get(code, code)
 
 
+def known_language(name: str | None) -> str | None:
+    """The code of the language that a file calls `name`, or None if that is no language."""
+    try:
+        return language_code(name)
+    except IWRKDError:
+        return None
+
+
 def _iso_code(name: str, code: str | None, may_be_name: bool) -> str:
     try:
         from iso639 import Lang

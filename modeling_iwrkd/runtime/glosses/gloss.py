@@ -24,6 +24,7 @@ _SMALL_CAPITALS = str.maketrans("ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀ
 _NAMES = {label.name for label in LABELS.values()}
 _NO_GLOSS = {"", "punct", "xxx", "xx", "x"}
 _DERIVATIONS = frozenset({"NMLZ", "ADJ", "ADV", "VBLZ"})
+_DEMONSTRATIVES = ("DEM", "PROX", "MED", "DIST")
 _LONGEST, _LAST_CLASS = 200, 23
 
 
@@ -133,7 +134,9 @@ def _labels_in(part: str) -> Iterator[str]:
 
 
 def _with_classes(morpheme: Morpheme) -> Morpheme:
-    """A bare number in a stem's own gloss, as in `3.tree`, is a noun class and no person."""
+    """A bare number in a stem's own gloss, as in `3.tree`, is a noun class and no person. So in `1.PROX`."""
+    if len(morpheme.labels) == 2 and morpheme.labels[0] in PERSONS and morpheme.labels[1] in _DEMONSTRATIVES:
+        return morpheme._replace(labels=(CLASS, morpheme.labels[1]))
     if morpheme.words and set(morpheme.labels) <= {*PERSONS, CLASS}:
         return morpheme._replace(labels=(CLASS,) * len(morpheme.labels))
     return morpheme

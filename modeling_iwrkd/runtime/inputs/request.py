@@ -14,6 +14,7 @@ from ..glosses.gloss import Gloss, analysed, analysis
 from ..lexicons.lexicon import Lexicon
 from ..lexicons.statistics import Statistics
 from ..trees.spanning import tree_fault
+from ..trees.tree import Tree
 from .subwords import MAX_WORDS
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ class Request:
         tag_priors: [words, 17], what the lexicon's similar forms add to the tagger's scores.
         glosses: Each word's own, or else the lexicon's. None if no word has one.
         stems: Each word's stem, where its morphemes are known.
+        translation: The tree of its free translation, if that is read.
         vectors: [words, size], which stand in for the encoder. So do `gloss_vectors`, when it reads the glosses.
         hints: [words, HINT_SIZE], which stand in for those of the lexicon and the text statistics.
     """
@@ -54,6 +56,7 @@ class Request:
     tag_priors: np.ndarray | None = None
     glosses: list[Gloss | None] | None = None
     stems: list[str | None] | None = None
+    translation: Tree | None = None
     vectors: np.ndarray | None = None
     gloss_vectors: np.ndarray | None = None
     hints: np.ndarray | None = None

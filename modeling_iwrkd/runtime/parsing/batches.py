@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING, Protocol, cast
@@ -11,9 +10,7 @@ from typing import TYPE_CHECKING, Protocol, cast
 import numpy as np
 
 from ..base.arrays import length_batches, stacked
-from ..base.errors import IWRKDError
 from ..base.labels import universal
-from ..base.languages import language_code
 from ..glosses.belonging import glosses_belong
 from ..guidelines.keeping import conforming_morphology
 from ..guidelines.rules import OUTER_SUBJECTS
@@ -23,15 +20,13 @@ from ..heads.registry import heads_of
 from ..inputs.companions import Companions
 from ..inputs.glosses import gloss_line
 from ..inputs.registry import word_inputs
-from ..inputs.request import Heads, Request, Tags, checked_requests
+from ..inputs.request import Request
 from ..inputs.subwords import SubwordSplitter, Window
-from ..lexicons.lexicon import Lexicon
-from ..lexicons.lexicon_table import read_lexicon
 from ..segmentation.marks import spelled
-from ..segmentation.recognition import UNKNOWN
 from ..trees.tree import Tree
 from .documents import add_statistics
 from .glossed import blended, fill_from_glosses, gloss_weights
+from .projection import with_projections
 
 if TYPE_CHECKING:
     from ..base.configuration_iwrkd import IWRKDConfig
@@ -39,7 +34,6 @@ if TYPE_CHECKING:
 BATCH_SUBWORDS = 1536
 _PADDED_SHARE = 0.04
 
-LexiconSource = Lexicon | str | os.PathLike[str] | None
 Mapper = Callable[..., Iterable[list[Tree]]]
 
 
@@ -61,53 +55,10 @@ class Backend(Protocol):
     def score(self, batch: dict[str, np.ndarray]) -> Scores: ...
 
 
-def start_parsing(
-    backend: Backend,
-    sentences: Sequence[Sequence[str]],
-    *,
-    upos: Tags = None,
-    heads: Heads = None,
-    relations: Tags = None,
-    lemmas: Tags = None,
-    features: Tags = None,
-    glosses: Tags = None,
-    stems: Tags = None,
-    reads_glosses: bool = True,
-    subtypes: bool = True,
-    lexicon: LexiconSource = None,
-    language: str | list[str | None] | None = None,
-    documents: Sequence[Hashable] | None = None,
-    batch_size: int | None = None,
-    mapper: Mapper = map,
-) -> Callable[[], list[Tree]]:
-    """Checks and splits the sentences, and gives a function that gives one tree for each, in input order.
-
-    With an executor's `map` as `mapper`, the batches are scored while the caller goes on. Without `reads_glosses`,
-    those of the lexicon are not read either.
-    """
-    if batch_size is not None and batch_size < 1:
-        raise IWRKDError(f"batch_size must be at least 1, not {batch_size}")
-    listed = backend.companions.lexicon
-    if lexicon is not None:
-        listed |= read_lexicon(lexicon) if isinstance(lexicon, str | os.PathLike) else lexicon
-    given = {"upos": upos, "heads": heads, "relations": relations, "lemmas": lemmas, "features": features}
-    given |= {"stems": stems} | ({"glosses": glosses} if reads_glosses else {})
-    requests = checked_requests(backend.config, sentences, given, listed)
-    languages = language if isinstance(language, list) else [language] * len(requests)
-    labels = [None] * len(requests) if documents is None else documents
-    for argument, column in (("language", languages), ("documents", labels)):
-        if len(column) != len(requests):
-            raise IWRKDError(f"{argument} has {len(column)} entries for {len(requests)} sentences")
-    for request, name, label in zip(requests, languages, labels, strict=True):
-        request.language = name if name == UNKNOWN else language_code(name)
-        request.document, request.subtypes = label, subtypes
-    return start_requests(backend, requests, batch_size=batch_size, mapper=mapper)
-
-
 def start_requests(
     backend: Backend, requests: Sequence[Request], *, batch_size: int | None = None, mapper: Mapper = map
 ) -> Callable[[], list[Tree]]:
-    """`start_parsing` for requests. If they all bring their vectors, the encoder does not run.
+    """A function that gives one tree for each request. If they all bring their vectors, the encoder does not run.
 
     The model reads each word as it is spelled, without stress marks or vowel points, and the tree has it as it came.
     """
@@ -158,7 +109,7 @@ def _trees(backend: Backend, batch: Sequence[Request], windows: Sequence[Sequenc
         plain = [replace(request, glosses=None) if request.glosses else request for request in part]
         inputs = word_inputs(backend.config, plain, backend.companions)
         inputs["word_vectors"] = stacked([vectors[place] for place in places], dtype=np.float32)
-        scores = _with_glosses(backend, backend.score(inputs), part)
+        scores = with_projections(_with_glosses(backend, backend.score(inputs), part), part, backend.config)
         trees.update(zip(places, decoded(backend, scores, part).trees, strict=True))
     return [trees[place] for place in range(len(batch))]
 

@@ -8,14 +8,16 @@ from typing import Any, cast, overload
 
 from ..base.errors import IWRKDError
 from ..base.languages import language_code
+from ..glosses.translation import Translation
 from ..inputs.request import Heads, Tags
 from ..segmentation.protocol import Segmenter, language_of
 from ..segmentation.rules import RuleSegmenter
 from ..trees.document import Document
 from ..trees.tree import Tree
-from .batches import Backend, LexiconSource, Mapper, start_parsing
+from .batches import Backend, Mapper
 from .guessing import GuessWatch
 from .pickling import Picklable
+from .starting import LexiconSource, start_parsing
 
 Languages = str | Iterable[str | None] | None
 
@@ -38,6 +40,7 @@ class ParserMethods(Picklable):
         glosses: Tags = None,
         subtypes: bool = True,
         documents: Sequence[Hashable] | None = None,
+        translations: Iterable[str | None] | None = None,
     ) -> list[Tree]:
         """One tree with one root for each sentence, which is a list of words.
 
@@ -53,12 +56,14 @@ class ParserMethods(Picklable):
             subtypes: With False, a guessed relation is universal, such as `nsubj` for `nsubj:pass`.
             documents: A label for each sentence, if they come from several texts. In an unknown language, the model
                 takes hints from how a form behaves in the rest of its text.
+            translations: Each glossed sentence's free translation, in the language of its glosses, or None.
         """
         with self._mapper() as mapper:
             trees = start_parsing(
                 cast(Backend, self), sentences, upos=upos, heads=heads, relations=relations, lemmas=lemmas,
                 features=features, lexicon=lexicon, language=language, batch_size=batch_size, mapper=mapper,
                 glosses=glosses, subtypes=subtypes, documents=documents,
+                translations=None if translations is None else _translations(translations),
             )()  # fmt: skip
         vars(self).setdefault("_watch", GuessWatch()).add(trees)
         return trees
@@ -153,6 +158,13 @@ def _codes(language: Any, labels: Sequence[object]) -> list[str | None]:
         except IWRKDError as error:
             raise IWRKDError(f"row {label}: {error}") from None
     return codes
+
+
+def _translations(texts: Iterable[object]) -> list[list[Translation]]:
+    found = ["" if _is_missing(text) else text for text in texts]
+    if isinstance(texts, str) or not all(isinstance(text, str) for text in found):
+        raise IWRKDError('translations takes a string or None for each sentence, as in ["I crossed the road."]')
+    return [[Translation("", str(text))] for text in found]
 
 
 def _is_missing(value: object) -> bool:

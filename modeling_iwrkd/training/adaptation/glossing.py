@@ -13,7 +13,7 @@ from ...runtime.glosses.gloss import analysed
 from ...runtime.lexicons.lexicon import Entry, Lexicon, folded
 from ..sampling import Row
 
-GLOSS_COLUMNS = ("glosses", "stems", "gloss_vectors")
+GLOSS_COLUMNS = ("glosses", "stems", "gloss_vectors", "translations", "translation")
 
 _BY_FORMS, _AS_FROM_A_LIST = 0.5, 0.3
 _LEAST_GLOSSED = 0.25

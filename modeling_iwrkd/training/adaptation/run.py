@@ -28,7 +28,7 @@ from ...runtime.segmentation.trained import TrainedSegmenter
 from ..corpus import Corpus, Selection, relations_in
 from ..guards import held_folder
 from ..initial import merged_records
-from ..prediction import parse_rows
+from ..prediction import parse_rows, with_translation_trees
 from ..reordering.findings import Finding, findings, findings_table
 from ..reordering.student import teacher_of
 from ..segmenter.learning import trained_segmenter
@@ -210,5 +210,6 @@ def encode(adapter: Adapter, *, glosses: bool = True) -> None:
         )
         for name, rows in (("the text", material.text), ("the trees", material.trees))
     )
-    material.text = [row for row in text if tuple(row["words"]) not in annotated]
+    text = [row for row in text if tuple(row["words"]) not in annotated]
+    material.text = with_translation_trees(adapter.parser, text, cache)
     adapter.sources = [corpus.encoded(cache) for corpus in adapter.sources]

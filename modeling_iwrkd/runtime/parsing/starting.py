@@ -1,0 +1,83 @@
+"""From the arguments of `parse` to requests that are under way."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Hashable, Sequence
+
+from ..base.errors import IWRKDError
+from ..base.languages import known_language, language_code
+from ..glosses.gloss import Gloss
+from ..glosses.translation import Translation, closest_translation
+from ..inputs.request import Heads, Request, Tags, checked_requests, new_request
+from ..lexicons.lexicon import Lexicon
+from ..lexicons.lexicon_table import read_lexicon
+from ..segmentation.protocol import language_of
+from ..segmentation.recognition import UNKNOWN
+from ..segmentation.rules import RuleSegmenter
+from ..trees.tree import Tree
+from .batches import Backend, Mapper, start_requests
+
+LexiconSource = Lexicon | str | os.PathLike[str] | None
+
+
+def start_parsing(
+    backend: Backend,
+    sentences: Sequence[Sequence[str]],
+    *,
+    upos: Tags = None,
+    heads: Heads = None,
+    relations: Tags = None,
+    lemmas: Tags = None,
+    features: Tags = None,
+    glosses: Tags = None,
+    stems: Tags = None,
+    translations: Sequence[Sequence[Translation]] | None = None,
+    reads_glosses: bool = True,
+    subtypes: bool = True,
+    lexicon: LexiconSource = None,
+    language: str | list[str | None] | None = None,
+    documents: Sequence[Hashable] | None = None,
+    batch_size: int | None = None,
+    mapper: Mapper = map,
+) -> Callable[[], list[Tree]]:
+    """Checks and splits the sentences, and gives a function that gives one tree for each, in input order.
+
+    With an executor's `map` as `mapper`, the batches are scored while the caller goes on. Without `reads_glosses`,
+    those of the lexicon are not read either.
+    """
+    if batch_size is not None and batch_size < 1:
+        raise IWRKDError(f"batch_size must be at least 1, not {batch_size}")
+    listed = backend.companions.lexicon
+    if lexicon is not None:
+        listed |= read_lexicon(lexicon) if isinstance(lexicon, str | os.PathLike) else lexicon
+    given = {"upos": upos, "heads": heads, "relations": relations, "lemmas": lemmas, "features": features}
+    given |= {"stems": stems} | ({"glosses": glosses} if reads_glosses else {})
+    requests = checked_requests(backend.config, sentences, given, listed)
+    languages = language if isinstance(language, list) else [language] * len(requests)
+    labels = [None] * len(requests) if documents is None else documents
+    for argument, column in (("language", languages), ("documents", labels), ("translations", translations)):
+        if column is not None and len(column) != len(requests):
+            raise IWRKDError(f"{argument} has {len(column)} entries for {len(requests)} sentences")
+    for request, name, label in zip(requests, languages, labels, strict=True):
+        request.language = name if name == UNKNOWN else language_code(name)
+        request.document, request.subtypes = label, subtypes
+    if asked := [(request, own) for request, own in zip(requests, translations or (), strict=False) if request.glosses]:
+        wanted = [translation_request(backend, request.glosses, own) for request, own in asked]
+        trees = start_requests(backend, wanted, batch_size=batch_size, mapper=mapper)()
+        for (request, _), tree in zip(asked, trees, strict=True):
+            request.translation = tree if tree.words else None
+    return start_requests(backend, requests, batch_size=batch_size, mapper=mapper)
+
+
+def translation_request(
+    backend: Backend, glosses: Sequence[Gloss | None] | None, translations: Sequence[Translation]
+) -> Request:
+    """For the translation that goes with `glosses`, as one sentence. It has no words if there is none to read."""
+    can_read = glosses and backend.config.gloss_size and "tags" in backend.config.heads
+    label, text = (can_read and closest_translation(glosses or (), translations)) or ("", "")
+    segmenter = backend.companions.segmenter or RuleSegmenter()
+    [tokens] = (text and segmenter.segment(text, language=known_language(label), one_sentence=True)) or [[]]
+    request = new_request(backend.config, [word for token in tokens for word in token.words], {}, Lexicon())
+    request.language, request.document = language_of(tokens) or UNKNOWN, text
+    return request
