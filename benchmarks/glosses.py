@@ -21,7 +21,7 @@ from unseen_languages import adapted, random_trees
 
 from modeling_iwrkd import IWRKDForDependencyParsing as Parser
 from modeling_iwrkd import Tree, load_parser
-from modeling_iwrkd.training.adaptation.glossing import by_forms
+from modeling_iwrkd.training.adaptation.glossing import GLOSS_COLUMNS
 from modeling_iwrkd.training.corpus import gloss_cells, read_trees
 from modeling_iwrkd.training.prediction import untagged, with_translation_trees
 from modeling_iwrkd.training.sampling import Row
@@ -56,17 +56,13 @@ def runs(model: Parser, pool: Sequence[Row], test: Sequence[Row]) -> dict[str, C
         return parsed(adapted(model, pool), [{"words": row["words"], "glosses": None} for row in test])
 
     found: dict[str, Callable[[], list[Tree]]] = {}
-    for name, kept in (("glosses", dict), ("untranslated glosses", _untranslated), ("forms", by_forms)):
-        own_pool, own_test = list(map(kept, pool)), list(map(kept, test))
+    for name, hidden in (("glosses", ()), ("untranslated glosses", ("translations",)), ("forms", GLOSS_COLUMNS)):
+        own_pool, own_test = ([{k: row[k] for k in row.keys() - hidden} for row in rows] for rows in (pool, test))
         found[name] = partial(read, model, untagged(own_test))
         found[f"{name} and tags"] = partial(read, model, own_test)
         found[f"{name} and trees"] = partial(with_trees, own_pool, own_test)
         found[f"{name} of the pool"] = partial(on_new_text, own_pool)
     return found
-
-
-def _untranslated(row: Row) -> Row:
-    return {name: cells for name, cells in row.items() if name != "translations"}
 
 
 def feature_counts(gold: Sequence[Row], trees: Sequence[Tree]) -> dict[str, int]:

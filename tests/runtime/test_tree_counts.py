@@ -1,4 +1,7 @@
 import gc
+import io
+import json
+import zipfile
 
 import numpy as np
 import pytest
@@ -6,7 +9,7 @@ import pytest
 from modeling_iwrkd import adapt, load_parser
 from modeling_iwrkd.runtime.base.labels import RELATIONS, UPOS
 from modeling_iwrkd.runtime.heads.head import ScoredBatch
-from modeling_iwrkd.runtime.lexicons.tree_counts import LanguageCounts, TreeCounts, relation_columns
+from modeling_iwrkd.runtime.lexicons.tree_counts import BatchCounts, TreeCounts, relation_columns
 
 WORDS = ["the", "cat", "sees", "a", "dog", "."]
 OTHER_CONVENTIONS = {
@@ -22,18 +25,38 @@ def counts():
     return TreeCounts.of_rows({"en": [OTHER_CONVENTIONS] * 50})
 
 
+def tag_ids(tags):
+    return np.array([[len(UPOS), *map(UPOS.index, tags)]])
+
+
+def tag_scores(counts, words):
+    return BatchCounts(counts, ["en"], [words]).tag_scores()[0]
+
+
+def relation_scores(counts):
+    heads = np.array([OTHER_CONVENTIONS["heads"]])
+    return BatchCounts(counts, ["en"], [WORDS]).relation_scores(tag_ids(OTHER_CONVENTIONS["upos"]), heads, [0])[0]
+
+
 def test_they_favour_what_the_trees_had(counts):
-    own, tags = counts.of("en"), OTHER_CONVENTIONS["upos"]
-    assert [UPOS[best] for best in own.tag_scores(WORDS).argmax(axis=1)] == tags
-    assert UPOS[own.tag_scores(["flees"]).argmax()] == "VERB"
-    assert own.arc_scores(tags).argmax(axis=1).tolist() == OTHER_CONVENTIONS["heads"]
-    relations = own.relation_scores(WORDS, tags, OTHER_CONVENTIONS["heads"])
-    assert [RELATIONS[relations[word].argmax()] for word in (0, 1, 4)] == ["det", "obj", "nsubj"]
+    tags = OTHER_CONVENTIONS["upos"]
+    assert [UPOS[best] for best in tag_scores(counts, [*WORDS, "flees"]).argmax(axis=1)] == [*tags, "VERB"]
+    arcs = BatchCounts(counts, ["en"], [WORDS]).arc_scores(tag_ids(tags))[0]
+    assert arcs.argmax(axis=1).tolist() == OTHER_CONVENTIONS["heads"]
+    assert [RELATIONS[relation_scores(counts)[word].argmax()] for word in (0, 1, 4)] == ["det", "obj", "nsubj"]
 
 
 def test_a_subtype_counts_as_its_relation_and_one_outside_ud_is_not_held_back(counts):
-    scores = counts.of("en").relation_scores(WORDS, OTHER_CONVENTIONS["upos"], OTHER_CONVENTIONS["heads"])[0]
+    scores = relation_scores(counts)[0]
     assert np.all(scores[relation_columns(["det:poss", "own"])] == scores.max())
+
+
+def test_each_sentence_of_a_batch_gets_its_own_languages_and_none_gets_zeros():
+    french = OTHER_CONVENTIONS | {"upos": ["X"] * 6}
+    counts = TreeCounts.of_rows({"en": [OTHER_CONVENTIONS], "fr": [french]})
+    english, none, french = BatchCounts(counts, ["en", "de", "fr"], [WORDS[:2], WORDS, WORDS]).tag_scores()
+    assert np.allclose(english[:2], tag_scores(counts, WORDS[:2])) and not none.any()
+    assert set(french.argmax(axis=1)) == {UPOS.index("X")}
 
 
 def test_every_form_is_found_among_many_and_no_other():
@@ -42,18 +65,18 @@ def test_every_form_is_found_among_many_and_no_other():
         {"words": [form], "upos": [UPOS[place % 17]], "heads": [0], "relations": ["root"]}
         for place, form in enumerate(forms)
     ]
-    own = TreeCounts.of_rows({"en": rows * 3}).of("en")
-    assert own.tag_scores(forms).argmax(axis=1).tolist() == [place % 17 for place in range(len(forms))]
-    assert np.array_equal(*own.tag_scores(["x", "\t"]))
+    own = TreeCounts.of_rows({"en": rows * 3})
+    assert tag_scores(own, forms).argmax(axis=1).tolist() == [place % 17 for place in range(len(forms))]
+    assert np.array_equal(*tag_scores(own, ["x", "\t"]))
 
 
-def test_the_counts_of_a_format_2_checkpoint_give_the_same_scores():
-    arcs, numbers = [0] * (17 * 18 * 11), {"": [0, 2, 7, 5], "=cat": [7, 5], "1_t": [0, 1, 7, 5]}
-    old = LanguageCounts({"tags": numbers, "relations": {}, "arcs": arcs})
-    lines = ["\n\t0 2 7 5\n1_t\t0 1 7 5", "\n=cat\t7 5"]
-    new = LanguageCounts({"tags": lines, "relations": [], "arcs": arcs})
-    assert np.array_equal(old.tag_scores(WORDS), new.tag_scores(WORDS))
-    assert old.tag_scores(["cat"])[0, 7] > old.tag_scores(["hat"])[0, 7] > old.tag_scores(["dog"])[0, 7]
+def test_the_counts_of_a_format_2_checkpoint_are_smoothed_from_the_form_to_all_words():
+    tags, relations = {"": [0, 2, 7, 6], "=cat": [7, 5]}, {"=cat NOUN>VERB": [RELATIONS.index("obj"), 3]}
+    with zipfile.ZipFile(stored := io.BytesIO(), "w") as archive:
+        archive.writestr("en.json", json.dumps({"tags": tags, "relations": relations, "arcs": [0] * (17 * 18 * 11)}))
+    old, of_any_word = TreeCounts(stored.getvalue()), (6 + 2 / 17) / (8 + 2)
+    assert np.exp(tag_scores(old, ["dog", "Cat"])[:, 7] / 0.6) == pytest.approx([of_any_word, (5 + of_any_word) / 6])
+    assert np.exp(relation_scores(old)[:2].max(axis=1) / 0.3) == pytest.approx([1 / 37, (3 + 1 / 37) / 4], rel=1e-5)
 
 
 def test_partial_trees_and_other_languages_have_none():

@@ -39,6 +39,8 @@ _USUAL_TREE_WORDS = 600
 _MOST_HELD_OUT, _WORDS_TO_CALIBRATE = 50, 100
 _LEAST_KEPT, _WORDS_TO_KEEP_ALL = 0.55, 2250
 """A few trees are learned by heart, so weights between the old and the new parse better than the new."""
+_KEPT_OF_TEXT = 0.75
+"""Of what a bare text teaches. That gains as much as all of it on average, and leaves less room for harm."""
 _GLOSS_WEIGHT = 0.85
 """Training makes a parser sure of the forms, though the glosses still tell it more."""
 _MORPHOLOGY_LAYERS = ("morphology", "features", "lemmas")
@@ -185,6 +187,8 @@ class Adapter:
         trained, kept = self._weights(), strength
         if self.material.trees and not self.sources:
             kept = min(kept, np.interp(_words(self.material.trees), (0, _WORDS_TO_KEEP_ALL), (_LEAST_KEPT, 1)))
+        elif not self.sources and not self._has_tags():
+            kept = min(kept, _KEPT_OF_TEXT)
         shares = {name: strength if name.startswith(_MORPHOLOGY_LAYERS) else kept for name in trained}
         self.parser.network.load_state_dict({name: start[name].lerp(trained[name], shares[name]) for name in trained})
         return trained
