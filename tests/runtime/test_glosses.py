@@ -35,7 +35,7 @@ def test_the_encoder_reads_stems_and_english_words_for_labels():
         ("3SG.ERG-hit", "VERB", "Number=Sing|Person=3"),
         ("3>2SG-call-NEG", "VERB", "Polarity=Neg"),
         ("AUG-3.tree", "NOUN", "_"),
-        ("1.PROX", "PRON", "Deixis=Prox"),
+        ("1.PROX", "PRON", "Deixis=Prox|PronType=Dem"),
         ("1S-help-PFV", "VERB", "Aspect=Perf"),
         ("run-XYZ", "VERB", "_"),
         ("past", "NOUN", "_"),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
@@ -18,13 +18,14 @@ from .origins import (
     without_confidence,
     without_record,
 )
-from .record import ALL_GUESSED, COLUMNS, KEY, NO_GUESSES, Origin, Origins, record_of
+from .record import ALL_GUESSED, CELLS, COLUMNS, KEY, NO_GUESSES, Origin, Origins, record_of
 from .sentence import DEPREL, FEATS, HEAD, LEMMA, MISC, TAG, Sentence
 
 LOST_RECORD = f"# {KEY} = lost"
 
 _ARC = (HEAD, DEPREL)
 _MODELS = (Origin.GUESSED, Origin.UNSURE)
+_BLANK = ("_",) * len(COLUMNS)
 _LOOK_AHEAD = 200
 
 
@@ -41,7 +42,7 @@ class Draft:
 
     original: Sentence
     given: Sentence
-    origins: list[Origins]
+    origins: Sequence[Mapping[int, Origin]]
     wanted: list[Sequence[int]]
     keeps_confidences: bool
 
@@ -53,13 +54,11 @@ class Draft:
         held = COLUMNS if sentence.is_settled else _ARC if keep_heads else ()
         retag = retag and not (sentence.is_settled and is_draft)
         given = without_record(sentence).with_columns([*[LEMMA, FEATS] * fill, TAG, *_ARC])
+        if fills and not is_draft and set(map(CELLS, rows := given.word_rows)) == {_BLANK}:  # as all raw text is
+            return cls(sentence, given, [ALL_GUESSED] * len(rows), [COLUMNS] * len(rows), keeps_confidences=True)
         whose = origins(sentence)
         wanted: list[Sequence[int]] = []
         for row, word in zip(given.word_rows, whose, strict=True):
-            if fills and not is_draft and row[LEMMA] == row[TAG] == row[FEATS] == row[HEAD] == row[DEPREL] == "_":
-                word.update(ALL_GUESSED)
-                wanted.append(COLUMNS)
-                continue
             wanted.append(own := [])
             for column in COLUMNS:
                 is_empty, origin = row[column] == "_", word[column]

@@ -20,7 +20,7 @@ from ...runtime.inputs.request import new_request
 from ...runtime.layers.network import ParserNetwork
 from ...runtime.layers.word_encoder import subword_vectors, updated_maps
 from ...runtime.lexicons.lexicon import Lexicon
-from .layout import ARCS, GLOSSED_ARCS, RELATIONS
+from .layout import ARCS, GLOSSED_ARCS, LEMMAS, RELATIONS
 from .operators import FlatBert, InputRange, Int8Embedding, Int8Linear, RowQuantiser
 
 _LEAST_INT8_SIZE = 128
@@ -64,8 +64,15 @@ def write_scorers(model: Any, folder: Path) -> None:
     if model.config.gloss_size:
         _write_head_scorer(model, folder / GLOSSED_ARCS, {"glosses": ["go"] * 5})
     states, words = _write_head_scorer(model, folder / ARCS, {}), ("batch", "words")
-    inputs = {"states": (states, "batch", "nodes"), "heads": (torch.zeros(2, 5, dtype=torch.int64), *words)}
+    inputs: dict[str, Any] = {
+        "states": (states, "batch", "nodes"),
+        "heads": (torch.zeros(2, 5, dtype=torch.int64), *words),
+    }
     onnx.save(_traced(_RelationScorer(model.network.relations), inputs, {"relation_scores": words}), folder / RELATIONS)
+    if "lemmas" in model.config.heads:
+        layer = model.network.lemmas_output
+        inputs = {"lemmas_states": (torch.zeros(2, layer.in_features), "words")}
+        onnx.save(_traced(layer, inputs, {"lemmas_scores": ("words",)}), folder / LEMMAS)
 
 
 def _write_head_scorer(model: Any, path: Path, given: Mapping[str, list[str]]) -> Tensor:
@@ -157,7 +164,8 @@ class _HeadScorer(nn.Module):
     def named(self, *inputs: Tensor) -> dict[str, Tensor]:
         heads = [head for head in heads_of(self.network.config) if head.is_decoded]
         found = self.network(dict(zip(self.inputs, inputs, strict=True)), heads)
-        return {name: found[name] for name in ("states", "arc_scores", *found) if name.endswith(("states", "_scores"))}
+        names = (name for name in ("states", "arc_scores", *found) if name.endswith(("states", "_scores")))
+        return {name: found[name] for name in names if name != "lemmas_scores"}
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         return tuple(self.named(*inputs).values())

@@ -13,6 +13,7 @@ MANIFEST = "manifest.json"
 TOKENIZER, PIECES = "tokenizer.json", "pieces.npz"
 ENCODER, ENCODER_WEIGHTS = "encoder.onnx", "encoder.onnx_data"
 ARCS, GLOSSED_ARCS, RELATIONS = "arcs.onnx", "glossed-arcs.onnx", "relations.onnx"
+LEMMAS = "lemmas.onnx"
 
 SUBFOLDER = "onnx"
 """Where `iwrkd export --onnx` puts them in a checkpoint."""

@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -22,7 +23,7 @@ from ...runtime.inputs.subwords import SubwordSplitter
 from ...runtime.parsing.batches import BATCH_SUBWORDS, Mapper
 from ...runtime.parsing.methods import ParserMethods
 from .encoder import OnnxEncoder
-from .layout import ARCS, GLOSSED_ARCS, MANIFEST, PIECES, RELATIONS, TOKENIZER
+from .layout import ARCS, GLOSSED_ARCS, LEMMAS, MANIFEST, PIECES, RELATIONS, TOKENIZER
 from .sessions import run, session
 from .unigram import PartialUnigram
 
@@ -68,6 +69,8 @@ class OnnxParser(ParserMethods):
         graph = self._glossed_arcs if "gloss_marks" in batch else self._arcs
         found = run(graph, batch if "word_vectors" in batch else batch | {"word_vectors": self.word_vectors(batch)})
         states = found.pop("states")
+        if "lemmas_states" in found:
+            found["lemmas_scores"] = cast(np.ndarray, _LemmaScores(self._lemmas, found.pop("lemmas_states")))
 
         def relations_for(heads: np.ndarray, rows: Rows = EVERY_ROW) -> np.ndarray:
             return run(self._relations, {"states": states[rows], "heads": heads})["relation_scores"]
@@ -83,6 +86,10 @@ class OnnxParser(ParserMethods):
     def _glossed_arcs(self) -> Any:
         return session(self._folder / GLOSSED_ARCS)
 
+    @cached_property
+    def _lemmas(self) -> Any:
+        return session(self._folder / LEMMAS)
+
     @contextmanager
     def _mapper(self) -> Iterator[Mapper]:
         pool = ThreadPoolExecutor(self.threads)
@@ -90,3 +97,14 @@ class OnnxParser(ParserMethods):
             yield pool.map
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+@dataclass
+class _LemmaScores:
+    """Scores the thousands of rules only for the words that are picked, since the dictionary settles most."""
+
+    graph: Any
+    states: np.ndarray
+
+    def __getitem__(self, words: tuple[np.ndarray, ...]) -> np.ndarray:
+        return run(self.graph, {"lemmas_states": self.states[words]})["lemmas_scores"]

@@ -64,6 +64,12 @@ def ranges(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return owners, np.arange(len(owners)) + (stops - sizes.cumsum())[owners]
 
 
+def sorted_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Flat uint32 `keys` in order, and where each was. Sorting both as one number is far faster than argsort."""
+    both = np.sort(keys.astype(np.uint64) << np.uint64(32) | np.arange(len(keys), dtype=np.uint64))
+    return (both >> np.uint64(32)).astype(np.uint32), both.astype(np.uint32)
+
+
 def planes(numbers: np.ndarray, dtype: str) -> np.ndarray:
     """Every number's first byte, then every second one, and so on, which compress better. Shape: [bytes, numbers]."""
     return np.ascontiguousarray(numbers.astype(dtype)[:, None].view(np.uint8).T)

@@ -62,7 +62,7 @@ class LemmaHead(Head):
 
     def scores(self, network: ParserNetwork, found: Mapping[str, Tensor]) -> dict[str, Tensor]:
         hidden = network.get_submodule("lemmas_hidden")(found["morphology"])
-        return {"lemmas_scores": network.get_submodule("lemmas_output")(hidden)}
+        return {"lemmas_states": hidden, "lemmas_scores": network.get_submodule("lemmas_output")(hidden)}
 
     def decode(self, batch: ScoredBatch) -> None:
         """The network is asked only about the words that nothing else settles."""

@@ -98,13 +98,14 @@ class SubtypeHead(Head):
     def decode(self, batch: ScoredBatch) -> None:
         """A given relation stands, and so does one whose subtypes the arcs' own scorer has been taught."""
         taught = {universal(name) for name in self.config.relations if ":" in name}
+        own, above = batch.scores["subtypes_scores"].item, batch.scores["subtypes_head_scores"].item
         for row, (request, tree, language) in enumerate(zip(batch.requests, batch.trees, batch.languages, strict=True)):
             if choices := self._choices(language) if request.subtypes else {}:
-                of_heads = batch.scores["subtypes_head_scores"][row, np.subtract(tree.heads, 1)]
-                scores = batch.scores["subtypes_scores"][row, : len(of_heads)] + of_heads
-                for word, (name, given) in enumerate(zip(tree.relations, request.relations, strict=True)):
+                for word, (name, head, given) in enumerate(
+                    zip(tree.relations, tree.heads, request.relations, strict=True)
+                ):
                     if name in choices and given is None and name not in taught:
-                        score, number = max((scores[word, number], number) for number in choices[name])
+                        score, number = max([(own(row, word, n) + above(row, head - 1, n), n) for n in choices[name]])
                         tree.relations[word] = self.inventory[number] if score > 0 else name
 
     def _choices(self, language: str | None) -> Mapping[str, Sequence[int]]:

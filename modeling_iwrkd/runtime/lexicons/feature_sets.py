@@ -43,8 +43,9 @@ class FeatureSets:
 
         Beside the attested sets, each has the pairs that the network `picked` [forms, pairs]. None stands for those.
         """
-        cells, own = self._attested.cells, (scores * picked).sum(axis=1)
-        is_ruled_out = (picked[:, self._pairs].sum(axis=1) < picked.sum(axis=1)) & self._is_whole
+        cells, (rows, pairs) = self._attested.cells, np.divmod(np.flatnonzero(picked), picked.shape[1])
+        own = np.bincount(rows, scores[rows, pairs], len(forms))
+        is_ruled_out = (picked[:, self._pairs].sum(axis=1) < np.bincount(rows, minlength=len(forms))) & self._is_whole
         totals = np.empty((len(forms), len(cells) + 1), dtype=np.float32)
         totals[:, :-1] = np.einsum("fp,ps->fs", scores[:, self._pairs], self._has_pair)  # BLAS would start threads
         is_new = own > totals[:, :-1].max(axis=1, initial=-np.inf) + _ROUNDING

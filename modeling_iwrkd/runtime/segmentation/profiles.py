@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import ranges
+from ..base.arrays import ranges, sorted_keys
 from .habits import Habits
 from .hashing import Characters, Table, shaped
 from .marks import unpointed
@@ -114,12 +114,12 @@ class Profiles:
 
 class _Index:
     def __init__(self, tables: Sequence[Table]) -> None:
-        keys = np.concatenate([table.keys for table in tables])
-        order = np.argsort(keys, kind="stable")
-        self._keys, self._values = keys[order], np.concatenate([table.values for table in tables])[order]
+        self._keys, order = sorted_keys(np.concatenate([table.keys for table in tables]))
+        self._values = np.concatenate([table.values for table in tables])[order]
         self._owners = np.repeat(np.arange(len(tables), dtype=np.int16), [len(table.keys) for table in tables])[order]
 
     def hits(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each time that a table has one of `keys`: the key's place, the table's, and the value."""
+        keys, order = sorted_keys(keys)
         found, places = ranges(self._keys.searchsorted(keys), self._keys.searchsorted(keys, "right"))
-        return found, self._owners[places], self._values[places]
+        return order[found], self._owners[places], self._values[places]

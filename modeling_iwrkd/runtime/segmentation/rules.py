@@ -68,7 +68,9 @@ class RuleSegmenter:
                 bare, kept = without_aids(spaced[start:end], code)
                 normal, places = composed(bare)
                 paragraphs.append(normal)
-                offsets += [start + kept[place] for place in places] + [end] * (len(_GAP) - 1)
+                is_plain = isinstance(kept, range) and isinstance(places, range)
+                offsets += range(start, end + 1) if is_plain else [start + kept[place] for place in places]
+                offsets += [end] * (len(_GAP) - 1)
             normal = _GAP.join(paragraphs)
             for tokens in self._sentences(paragraphs, code, letters, one_sentence):
                 moved = [_as_written(token, normal, text, offsets) for token in tokens]

@@ -31,6 +31,8 @@ def tree_fault(heads: Sequence[int | None], relations: Sequence[str | None] | No
     With `relations`, the root must also be the one word whose relation is `root`.
     """
     labels = relations or [None] * len(heads)
+    if heads.count(None) == labels.count(None) == len(heads):
+        return None
     root = None
     for word, (head, label) in enumerate(zip(heads, labels, strict=True), 1):
         if head is not None and not 0 <= head <= len(heads):
