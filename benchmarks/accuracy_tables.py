@@ -57,7 +57,7 @@ def headline() -> str:
     ]
     helped = {
         "One that neither knows": glossed("forms"),
-        "… with its glosses": glossed("glosses"),
+        "… with its glosses and translations": glossed("glosses"),
         "… and 600 words of trees": glossed("glosses and trees"),
     }
     lines += [[title, len(rows), average(rows, "las")] for title, rows in helped.items()]
@@ -129,7 +129,7 @@ def small() -> str:
             f"gold words: its {len(others)} others": average(others, "own_las"),
             "gold words: the ten unseen languages": average(given("nothing", 0, model), "las"),
             "… with a list and 600 words of trees": average(given("list and text", 600, model), "las"),
-            "gold words: three of them, with glosses": average(glossed("glosses", model), "las"),
+            "gold words: three of them, glossed and translated": average(glossed("glosses", model), "las"),
         }
 
     large, own = scores("iwrkd-multi"), scores("iwrkd-small")

@@ -44,7 +44,9 @@ def add_lexicon(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--lexicon", metavar="FILE", help="a word list (form, and upos or gloss), or a LIFT, Toolbox or CLDF dictionary"
     )
-    parser.add_argument("--no-glosses", dest="glosses", action="store_false", help="do not let the model read glosses")
+    parser.add_argument(
+        "--no-glosses", dest="glosses", action="store_false", help="do not read glosses or translations"
+    )
 
 
 def add_subtypes(parser: argparse.ArgumentParser) -> None:
