@@ -26,12 +26,14 @@ def translation(subject, verb, lemma, complement):
     return Tree(words, tags, [2, 3, 0, 5, 3], relations, [1.0] * 5, lemmas=lemmas)
 
 
-def projected(tree, language=None):
+def projected(tree, language=None, gloss_weight=0.0):
     """Onto scores that prefer nothing."""
     request = new_request(CONFIG, FORMS, {"glosses": GLOSSES}, Lexicon())
     request.translation, request.language = tree, language
     named = {"arc_scores": np.zeros((1, 4, 4)), "upos_scores": np.zeros((1, 3, len(UPOS)))}
-    return with_projections(Scores(named, lambda *_: np.zeros((1, 3, len(RELATIONS)))), [request], CONFIG)
+    return with_projections(
+        Scores(named, lambda *_: np.zeros((1, 3, len(RELATIONS)))), [request], [gloss_weight], CONFIG
+    )
 
 
 @pytest.mark.parametrize(
@@ -48,11 +50,16 @@ def test_its_tags_arcs_and_relations_go_to_the_words_with_those_glosses_in_any_o
 @pytest.mark.parametrize(
     ("tree", "language"),
     [(translation("cat", "ate", "eat", "fish"), None), (translation("dog", "saw", "see", "child"), "en")],
-    ids=["of another sentence", "in a known language"],
+    ids=["of another sentence", "where the forms are enough"],
 )
 def test_one_that_cannot_help_changes_no_score(tree, language):
     scores = projected(tree, language)
     assert not any(table.any() for table in (*scores.named.values(), scores.relations_for(np.array([[3, 3, 0]]))))
+
+
+def test_it_counts_in_a_language_that_only_passes_for_a_known_one():
+    scores = projected(translation("dog", "saw", "see", "child"), "en", gloss_weight=0.8)
+    assert scores.named["arc_scores"][0, 1:].argmax(axis=1).tolist() == [3, 3, 0]
 
 
 def test_of_several_the_one_in_the_language_of_the_glosses_is_read():

@@ -109,7 +109,7 @@ def _trees(backend: Backend, batch: Sequence[Request], windows: Sequence[Sequenc
         plain = [replace(request, glosses=None) if request.glosses else request for request in part]
         inputs = word_inputs(backend.config, plain, backend.companions)
         inputs["word_vectors"] = stacked([vectors[place] for place in places], dtype=np.float32)
-        scores = with_projections(_with_glosses(backend, backend.score(inputs), part), part, backend.config)
+        scores = _with_glosses(backend, backend.score(inputs), part)
         trees.update(zip(places, decoded(backend, scores, part).trees, strict=True))
     return [trees[place] for place in range(len(batch))]
 
@@ -122,15 +122,21 @@ def _encoded(backend: Backend, windows: Sequence[Sequence[Window]], sizes: Seque
 
 
 def _with_glosses(backend: Backend, by_forms: Scores, batch: Sequence[Request]) -> Scores:
-    if not backend.config.gloss_size or not (weights := gloss_weights(by_forms, batch, backend.config)).any():
+    if not backend.config.gloss_size:
         return by_forms
+    weights = gloss_weights(by_forms, batch, backend.config)
+    scores = blended(by_forms, _by_glosses(backend, batch), weights, backend.config) if weights.any() else by_forms
+    return with_projections(scores, batch, weights, backend.config)
+
+
+def _by_glosses(backend: Backend, batch: Sequence[Request]) -> Scores:
     inputs = word_inputs(backend.config, batch, backend.companions)
     tables = [table for r in batch if (table := r.gloss_vectors if r.glosses else r.vectors) is not None]
     if len(tables) < len(batch):
         lines = [gloss_line(request.words, request.glosses) for request in batch]
         tables = _encoded(backend, backend.splitter.split(lines), list(map(len, lines)))
     inputs["word_vectors"] = stacked(tables, dtype=np.float32)
-    return blended(by_forms, backend.score(inputs), weights, backend.config)
+    return backend.score(inputs)
 
 
 def subword_counts(sentences: Sequence[Sequence[Window]]) -> list[int]:

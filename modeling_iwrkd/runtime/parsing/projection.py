@@ -27,13 +27,20 @@ _ENOUGH_SHARED = 0.4
 """A translation counts in full if it has this share of the glosses' stems. A wrong one has few, and does no harm."""
 
 
-def with_projections(scores: Scores, requests: Sequence[Request], config: IWRKDConfig) -> Scores:
-    """`scores`, raised for the tags, arcs and relations that each translation has, but not in a known language."""
-    rows = [row for row, r in enumerate(requests) if r.translation and r.glosses and not is_known(config, r.language)]
-    if not rows:
+def with_projections(scores: Scores, requests: Sequence[Request], weights: np.ndarray, config: IWRKDConfig) -> Scores:
+    """`scores`, raised for the tags, arcs and relations that each translation has.
+
+    In a language that the model knows, or takes for one, they count only as far as the glosses' `weights` say.
+    """
+    shares = {
+        row: weights[row] if is_known(config, request.language) else 1.0
+        for row, request in enumerate(requests)
+        if request.translation and request.glosses
+    }
+    if not any(shares.values()):
         return scores
     arcs, tags = scores.named["arc_scores"].copy(), scores.named["upos_scores"].copy()
-    projections = {row: _Projection(requests[row], arcs[row], tags[row]) for row in rows}
+    projections = {row: _Projection(requests[row], arcs[row], tags[row], share) for row, share in shares.items()}
     for row, own in projections.items():
         size = len(requests[row].words)
         arcs[row, 1 : size + 1, : size + 1] += _ARC * own.arcs()
@@ -58,7 +65,7 @@ class _Projection:
     Words are linked by their glosses, tags and places, and then again with the help of the arcs that both sides have.
     """
 
-    def __init__(self, request: Request, arc_scores: np.ndarray, tag_scores: np.ndarray) -> None:
+    def __init__(self, request: Request, arc_scores: np.ndarray, tag_scores: np.ndarray, share: float) -> None:
         assert request.translation is not None and request.glosses is not None
         tree, size = request.translation, len(request.words)
         self._tags, self._relations = np.equal.outer(tree.upos, UPOS), list(map(universal, tree.relations))
@@ -75,7 +82,7 @@ class _Projection:
         self._links = _links(logits + _SAME_ARC * same_arcs[1:, 1:])
 
         stems = same_word[[bool(gloss and gloss.words) for gloss in request.glosses]]
-        trust = min(1, stems.any(axis=1).sum() / max(1, len(stems)) / _ENOUGH_SHARED)
+        trust = share * min(1, stems.any(axis=1).sum() / max(1, len(stems)) / _ENOUGH_SHARED)
         self._dependents, self.doubt = trust * self._links[1:], 1 + _DOUBT * trust
 
     def tags(self) -> np.ndarray:
