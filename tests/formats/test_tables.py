@@ -127,15 +127,15 @@ def test_typed_cells_keep_their_types_and_a_late_key_gets_a_column(iwrkd, rich, 
 
 
 def test_each_row_is_parsed_in_its_own_language(iwrkd, rich, tmp_path, monkeypatch):
-    from modeling_iwrkd.runtime.parsing import batches
+    from modeling_iwrkd.runtime.parsing import starting
 
-    seen, start = [], batches.start_requests
+    seen, start = [], starting.start_requests
 
     def noting(backend, requests, **options):
         seen.extend(request.language for request in requests)
         return start(backend, requests, **options)
 
-    monkeypatch.setattr(batches, "start_requests", noting)
+    monkeypatch.setattr(starting, "start_requests", noting)
     texts = saved(tmp_path / "texts.csv", "lang,text\nFrench,a cat\n,a dog\n")
     command = "parse", texts, "--model", rich, "--backend", "torch", "--language", "de", "--language-column"
     assert iwrkd(*command, "lang").status == 0 and seen == ["fr", "de"]
