@@ -48,12 +48,12 @@ def parse_rows(model: Parser, rows: Sequence[Row], *, keep_arcs: bool = False, d
 
 def with_translation_trees(model: Parser, rows: Sequence[Row], cache: VectorCache) -> list[Row]:
     """`rows`, with the tree that `parse` would make as the `translation` of those with `glosses` and `translations`."""
-    asked = {
+    found = {
         place: translation_request(model, analysed(row["words"], row["glosses"]), row["translations"])
         for place, row in enumerate(rows)
         if row.get("glosses") and row.get("translations")
     }
-    asked = {place: request for place, request in asked.items() if request.words}
+    asked = {place: request for place, request in found.items() if request}
     encoded = cache.with_vectors([{"words": request.words} for request in asked.values()], label="the translations")
     for request, row in zip(asked.values(), encoded, strict=True):
         request.vectors = row["word_vectors"].numpy()

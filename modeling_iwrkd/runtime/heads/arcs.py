@@ -115,10 +115,10 @@ class ArcHead(Head):
     def _heed_counts(self, batch: ScoredBatch, arcs: np.ndarray, tags: np.ndarray) -> np.ndarray:
         """Adds the counts to `arcs`, and to whatever `batch.relations_for` gives. Tells which sentences have any."""
         weight, plain, trees = self.config.count_weight, batch.relations_for, batch.trees
-        if not weight or any("_" in tree.upos for tree in trees):
-            return np.zeros(len(trees), dtype=np.bool_)
-        counts = BatchCounts(batch.companions.counts, [r.language for r in batch.requests], [t.words for t in trees])
-        columns = relation_columns(self.config.relations)
+        pairs = zip(batch.requests, trees, strict=True)
+        languages = [request.language if weight and "_" not in tree.upos else None for request, tree in pairs]
+        counts = BatchCounts(batch.companions.counts, languages, [tree.words for tree in trees])
+        columns, tags = relation_columns(self.config.relations), tags * counts.is_counted[:, None]
 
         def relations_for(heads: np.ndarray, rows: Rows = EVERY_ROW) -> np.ndarray:
             # It must not name `batch`: that cycle would keep all its scores until the garbage collector comes.

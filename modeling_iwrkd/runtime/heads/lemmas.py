@@ -78,12 +78,9 @@ class LemmaHead(Head):
             columns.append(lemmas)
         scores = batch.scores["lemmas_scores"][tuple(np.array(asked, dtype=int).reshape(-1, 2).T)]
         for (row, place), rules in zip(asked, self._likely_rules(scores), strict=True):
-            form, tag, language = (
-                batch.trees[row].words[place],
-                batch.trees[row].upos[place],
-                batch.requests[row].language,
-            )
-            columns[row][place] = choices[row].likeliest(form, tag, language, _guess(form, language, rules))
+            tree, language = batch.trees[row], batch.requests[row].language
+            guess = _guess(tree.words[place], language, rules)
+            columns[row][place] = choices[row].likeliest(tree.words[place], tree.upos[place], language, guess)
         for tree, lemmas in zip(batch.trees, columns, strict=True):
             tree.lemmas = [lemma or "_" for lemma in lemmas]
 

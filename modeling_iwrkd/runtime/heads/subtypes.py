@@ -101,9 +101,8 @@ class SubtypeHead(Head):
         own, above = batch.scores["subtypes_scores"].item, batch.scores["subtypes_head_scores"].item
         for row, (request, tree, language) in enumerate(zip(batch.requests, batch.trees, batch.languages, strict=True)):
             if choices := self._choices(language) if request.subtypes else {}:
-                for word, (name, head, given) in enumerate(
-                    zip(tree.relations, tree.heads, request.relations, strict=True)
-                ):
+                arcs = zip(tree.relations, tree.heads, request.relations, strict=True)
+                for word, (name, head, given) in enumerate(arcs):
                     if name in choices and given is None and name not in taught:
                         score, number = max([(own(row, word, n) + above(row, head - 1, n), n) for n in choices[name]])
                         tree.relations[word] = self.inventory[number] if score > 0 else name

@@ -131,7 +131,7 @@ class IWRKDForDependencyParsing(ParserMethods, EncoderModel):
     @property
     def batch_subwords(self) -> int:
         """The most subwords in a batch of `parse`. A batch that does not fit in memory is halved."""
-        return BATCH_SUBWORDS * (1 if self.device.type == "cpu" else 8)
+        return BATCH_SUBWORDS * (1 if self.device.type == "cpu" else 4)
 
     def word_vectors(self, batch: dict[str, np.ndarray]) -> np.ndarray:
         """The encoder's vectors for a batch of `parse`, on the host."""

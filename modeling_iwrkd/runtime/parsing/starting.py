@@ -62,22 +62,25 @@ def start_parsing(
     for request, name, label in zip(requests, languages, labels, strict=True):
         request.language = name if name == UNKNOWN else language_code(name)
         request.document, request.subtypes = label, subtypes
-    if asked := [(request, own) for request, own in zip(requests, translations or (), strict=False) if request.glosses]:
-        wanted = [translation_request(backend, request.glosses, own) for request, own in asked]
-        trees = start_requests(backend, wanted, batch_size=batch_size, mapper=mapper)()
-        for (request, _), tree in zip(asked, trees, strict=True):
-            request.translation = tree if tree.words else None
+    offered = zip(requests, translations or (), strict=False)
+    asked = [
+        (request, found) for request, own in offered if (found := translation_request(backend, request.glosses, own))
+    ]
+    trees = start_requests(backend, [found for _, found in asked], batch_size=batch_size, mapper=mapper)
+    for (request, _), tree in zip(asked, trees(), strict=True):
+        request.translation = tree
     return start_requests(backend, requests, batch_size=batch_size, mapper=mapper)
 
 
 def translation_request(
     backend: Backend, glosses: Sequence[Gloss | None] | None, translations: Sequence[Translation]
-) -> Request:
-    """For the translation that goes with `glosses`, as one sentence. It has no words if there is none to read."""
-    can_read = glosses and backend.config.gloss_size and "tags" in backend.config.heads
-    label, text = (can_read and closest_translation(glosses or (), translations)) or ("", "")
+) -> Request | None:
+    """For the translation that goes with `glosses`, as one sentence, if the model can read it."""
+    can_read = backend.config.gloss_size and "tags" in backend.config.heads
+    if not (can_read and glosses and (chosen := closest_translation(glosses, translations))):
+        return None
     segmenter = backend.companions.segmenter or RuleSegmenter()
-    [tokens] = (text and segmenter.segment(text, language=known_language(label), one_sentence=True)) or [[]]
+    [tokens] = segmenter.segment(chosen.text, language=known_language(chosen.label), one_sentence=True)
     request = new_request(backend.config, [word for token in tokens for word in token.words], {}, Lexicon())
-    request.language, request.document = language_of(tokens) or UNKNOWN, text
+    request.language, request.document = language_of(tokens) or UNKNOWN, chosen
     return request
