@@ -7,6 +7,9 @@ import pytest
 from support import arcs_of
 
 from modeling_iwrkd import IWRKDError, Tree, load_parser
+from modeling_iwrkd.editor.guesser import Guesser
+from modeling_iwrkd.formats.conllu.sentence import Sentence
+from modeling_iwrkd.inference.chunks import ParseOptions
 from modeling_iwrkd.runtime.base.labels import RELATIONS, UPOS
 from modeling_iwrkd.runtime.glosses.gloss import analysed
 from modeling_iwrkd.runtime.glosses.translation import Translation, closest_translation
@@ -85,6 +88,14 @@ def test_it_tells_the_bundled_model_who_saw_whom(bundled, backend):
     trees = model.parse([FORMS] * 3, glosses=[GLOSSES] * 3, translations=texts, language="kgv")
     assert [tree.relations for tree in trees[:2]] == [["nsubj", "obj", "root"], ["obj", "nsubj", "root"]]
     assert trees[2].relations == model.parse([FORMS], glosses=[GLOSSES], language="kgv")[0].relations
+
+
+def test_the_editor_guesses_with_it_and_offers_other_labels_for_the_sentences_own_words(bundled):
+    comments, misc = ["# text_en = The child saw the dog."], [f"Gloss={gloss}" for gloss in GLOSSES]
+    sentence = Sentence.from_words(FORMS, source="text", line=1, comments=comments, misc=misc)
+    guess = Guesser(bundled, ParseOptions(language="kgv"), "model").guess(sentence)
+    assert guess.tree.relations == ["obj", "nsubj", "root"]
+    assert "nsubj" in dict(guess.relations[0]) and guess.tags[0][0] == ("NOUN", pytest.approx(1, abs=0.2))
 
 
 def test_the_command_reads_it_from_a_field_file_unless_glosses_are_off(bundled, iwrkd, tmp_path):

@@ -6,6 +6,7 @@ import threading
 import warnings
 from collections.abc import Mapping
 from functools import cache
+from itertools import islice
 
 from ..base.cache import cache_folder
 
@@ -61,8 +62,8 @@ class LemmaLists:
             return _lookup().get_lemma(form, self.code) if self._agrees[tag] else None
 
     def _agrees_on(self, tag: str) -> bool:
-        pairs, same = list(self.attested.get(tag, {}).items()), list[bool]()
-        sample = pairs[:: 1 + len(pairs) // _SAMPLE]
+        pairs, same = self.attested.get(tag, {}).items(), list[bool]()
+        sample = list(islice(pairs, 0, None, 1 + len(pairs) // _SAMPLE))
         for part in range(_PARTS):  # one part mostly settles it
             both = [(_lookup().get_lemma(form, self.code), lemma) for form, lemma in sample[part::_PARTS]]
             same += [listed.lower() == lemma.lower() for listed, lemma in both if listed]
