@@ -96,6 +96,15 @@ def test_train_stores_them_and_they_act_in_their_language_alone(rich, counts, ba
     assert parser.parse([WORDS], [usual.upos], language="en")[0].upos == usual.upos
 
 
+def test_unknown_doubt_lowers_the_confidences_of_other_languages_and_changes_no_tree(rich):
+    parser = load_parser(rich)
+    before = parser.parse([WORDS] * 2, language=["en", "yrl"])
+    parser.config.unknown_doubt = 1.0
+    known, unknown = parser.parse([WORDS] * 2, language=["en", "yrl"])
+    assert known == before[0] and (unknown.heads, unknown.relations) == (before[1].heads, before[1].relations)
+    assert sum(unknown.confidences) < sum(before[1].confidences) - 0.01
+
+
 def test_a_batchs_scores_are_freed_without_the_garbage_collector(rich):
     parser = load_parser(rich)
     gc.collect()

@@ -9,10 +9,6 @@ import re
 import pytest
 from rich_model import with_morphology
 from support import word_rows
-from tokenizers import Tokenizer
-from tokenizers.models import Unigram
-from tokenizers.pre_tokenizers import Metaspace
-from tokenizers.processors import TemplateProcessing
 from toy import WORDS, as_conllu, toy_rows, write_conllu
 
 from modeling_iwrkd import Tree, adapt, load_parser
@@ -197,16 +193,6 @@ def test_a_script_that_the_encoder_lacks_is_read_in_latin_letters(parser):
     shape = {"pad_id": own.pad_id, "unknown_id": own.unknown_id, "window": 64, "pooling": "mean"}
     splitter = SubwordSplitter(own.backend, **shape, transliterate=True)
     assert splitter.split([["дом"]]) == own.split([["dom"]]) != own.split([["дом"]])
-
-
-def test_without_markers_a_word_keeps_its_other_subwords_and_a_window_its_first_token():
-    pieces = ["<s>", "</s>", "<unk>", "▁", "▁a", "."]
-    backend = Tokenizer(Unigram([(piece, -1.0) for piece in pieces], 2))
-    backend.pre_tokenizer = Metaspace()
-    backend.post_processor = TemplateProcessing("<s> $A </s>", special_tokens=[("<s>", 0), ("</s>", 1)])
-    shape = {"pad_id": 1, "unknown_id": 2, "window": 64, "pooling": "mean"}
-    assert SubwordSplitter(backend, **shape).split([["a", "."]]) == [[([0, 4, 3, 5, 1], [0, 1, 2, 2, 0])]]
-    assert SubwordSplitter(backend, **shape, skips_markers=True).split([["a", "."]]) == [[([0, 4, 5], [0, 1, 2])]]
 
 
 def test_a_cipher_keeps_the_shape_of_words_and_what_is_alike():

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 _LATER_FIELDS = {
     "context_size": 0, "morphology_size": 0, "spelling_rows": 0, "keeps_guidelines": False, "gloss_size": 0,
-    "count_weight": 0.0, "inventories": {},
+    "count_weight": 0.0, "unknown_doubt": 0.0, "inventories": {},
 }  # fmt: skip
 """The fields that decoding reads and an older export lacks, with the values that mean what it did."""
 

@@ -52,8 +52,6 @@ class IWRKDConfig(_VersionedConfig):
         pooled_layers: A subword's vector is the mean of this many top layers. With 0 it is its input embedding.
         pooling: A word's vector is its `first` subword's, or the `mean` of all.
         transliterate: Whether the encoder gets Latin letters in place of characters that its vocabulary lacks.
-        skips_markers: Whether it gets no end token, and no word-start mark that is a subword of its own. That saves a
-            tenth of its time or more, and suits an encoder that trains in full.
         encoder_training: `frozen`, `low-rank` (updates of size `rank` to its linear maps) or `full`.
         trained_layers: How many top layers train. 0 means all, and with `full` the embeddings too.
         feedforward_size: The units that distillation has kept in the feed-forward part of each of the encoder's layers.
@@ -84,6 +82,7 @@ class IWRKDConfig(_VersionedConfig):
         order_weight: λ2 of eq. 25.
         arc_temperature: Divides scores when they become confidences. It changes no tree. So does the next.
         count_weight: How far the counts from a known language's training trees weigh in decoding, from 0 to 1.
+        unknown_doubt: The share by which those temperatures rise in other languages. It falls with `count_weight`.
         gloss_weight: The least that glosses weigh against forms, from 0 to 1. `adapt` raises it.
         provenance: What the model was trained on and how, for its card and for `adapt`.
     """
@@ -100,7 +99,6 @@ class IWRKDConfig(_VersionedConfig):
     pooled_layers: int = 1
     pooling: str = "first"
     transliterate: bool = False
-    skips_markers: bool = False
     encoder_training: str = "full"
     trained_layers: int = 0
     feedforward_size: int = 0
@@ -143,6 +141,7 @@ class IWRKDConfig(_VersionedConfig):
     arc_temperature: float = 1.0
     relation_temperature: float = 1.0
     count_weight: float = 0.0
+    unknown_doubt: float = 0.0
     gloss_weight: float = 0.0
     provenance: dict[str, Any] = field(default_factory=dict)
 

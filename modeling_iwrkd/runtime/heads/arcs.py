@@ -98,7 +98,8 @@ class ArcHead(Head):
     def _write_confidences(self, batch: ScoredBatch, arcs: np.ndarray, is_counted: np.ndarray) -> None:
         """`arcs` [batch, words, words + 1] is -inf for a head that is padding. A given cell counts as sure."""
         config, ids = self.config, {name: number for number, name in enumerate(self.config.relations)}
-        doubt = (1 + _COUNTS_DOUBT * config.count_weight * is_counted[:, None, None]).astype(np.float32)
+        shares = np.where(is_counted, _COUNTS_DOUBT, config.unknown_doubt).astype(np.float32)
+        doubt = 1 + config.count_weight * shares[:, None, None]
         heads = padded([tree.heads for tree in batch.trees])
         relations = padded([[ids.get(name, -1) for name in tree.relations] for tree in batch.trees])
         labels = batch.scores["relation_scores"][:, : heads.shape[1]]

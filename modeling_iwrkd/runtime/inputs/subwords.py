@@ -35,26 +35,18 @@ class Window(NamedTuple):
 class SubwordSplitter:
     """Turns sentences into windows of subwords, such that every word has at least one subword of its own.
 
-    `backend` is a `tokenizers.Tokenizer`. Words are split one by one, so none can run into its neighbour.
-    `IWRKDConfig` explains the options.
+    `backend` is a `tokenizers.Tokenizer`. Words are split one by one, so none can run into its neighbour. With
+    `transliterate`, the encoder gets Latin letters in place of characters that its vocabulary lacks.
     """
 
     def __init__(
-        self,
-        backend: Any,
-        *,
-        pad_id: int,
-        unknown_id: int,
-        window: int,
-        pooling: str,
-        transliterate: bool = False,
-        skips_markers: bool = False,
+        self, backend: Any, *, pad_id: int, unknown_id: int, window: int, pooling: str, transliterate: bool = False
     ) -> None:
-        self.transliterate, self.skips_markers = transliterate, skips_markers
+        self.transliterate = transliterate
         self.backend, self.pad_id, self.unknown_id, self.pooling = backend, pad_id, unknown_id, pooling
         probe = self._encode(["a"], add_special_tokens=True)[0]
         inside = [place for place, special in enumerate(probe.special_tokens_mask) if not special]
-        self._prefix, self._suffix = probe.ids[: inside[0]], [] if skips_markers else probe.ids[inside[-1] + 1 :]
+        self._prefix, self._suffix = probe.ids[: inside[0]], probe.ids[inside[-1] + 1 :]
         self._room = window - len(self._prefix) - len(self._suffix)
         added = backend.get_added_tokens_decoder()
         self._special_ids = {number for number, token in added.items() if token.special} - {unknown_id}
@@ -99,7 +91,7 @@ class SubwordSplitter:
             ids = [piece for piece in spelled if piece not in self._special_ids]
         if self._blank_ids.issuperset(ids):
             return [self.unknown_id]
-        return ([piece for piece in ids if piece not in self._blank_ids] if self.skips_markers else ids)[:_MAX_PIECES]
+        return ids[:_MAX_PIECES]
 
     def _readable(self, word: str) -> str:
         """A word that is mostly unreadable is transliterated whole, so that it stays in one script."""

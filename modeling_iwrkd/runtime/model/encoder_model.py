@@ -138,7 +138,6 @@ class EncoderModel(CheckedModel):
                 window=self.config.window,
                 pooling=self.config.pooling,
                 transliterate=self.config.transliterate,
-                skips_markers=self.config.skips_markers,
             )
         return self._splitter
 
