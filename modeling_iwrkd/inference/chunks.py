@@ -17,7 +17,7 @@ from ..runtime.parsing.documents import WholeText
 from ..runtime.parsing.starting import start_parsing
 from ..runtime.trees.tree import Tree
 
-_FIRST_CHUNK_WORDS, _CHUNK_WORDS = 3_000, 10_000
+_FIRST_CHUNK_WORDS, _CHUNK_WORDS = 3_000, 8_000
 """Until a first chunk has been read, every core but one waits."""
 
 _LEAST_TAIL_WORDS = 500
