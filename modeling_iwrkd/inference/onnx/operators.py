@@ -113,7 +113,7 @@ class Int8Embedding(nn.Module):
 class FlatBert(nn.Module):
     """`subword_vectors` for an encoder with BERT's modules, and windows without padding.
 
-    Only the attention sees windows, and all else rows, which leaves the graph a third of the nodes.
+    Only the attention sees windows, and all else rows, which spares the graph most of its reshaping.
     """
 
     def __init__(self, encoder: Any, pooled_layers: int) -> None:

@@ -57,6 +57,12 @@ def by_word(function: Callable[[str], bytes], sentences: Sequence[Sequence[str]]
     return array
 
 
+def softmax(scores: np.ndarray) -> np.ndarray:
+    """Of each row."""
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
 def ranges(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For every number in each range: which range it is in, and the number."""
     sizes = stops - starts

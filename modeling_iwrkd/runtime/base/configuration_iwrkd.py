@@ -82,7 +82,7 @@ class IWRKDConfig(_VersionedConfig):
         order_weight: λ2 of eq. 25.
         arc_temperature: Divides scores when they become confidences. It changes no tree. So does the next.
         count_weight: How far the counts from a known language's training trees weigh in decoding, from 0 to 1.
-        unknown_doubt: The share by which those temperatures rise in other languages. It falls with `count_weight`.
+        unknown_doubt: The share by which both temperatures rise in a language without counts, times `count_weight`.
         gloss_weight: The least that glosses weigh against forms, from 0 to 1. `adapt` raises it.
         provenance: What the model was trained on and how, for its card and for `adapt`.
     """

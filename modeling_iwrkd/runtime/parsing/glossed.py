@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..base.arrays import softmax
 from ..glosses.features import features_of
 from ..heads.head import EVERY_ROW, Rows, Scores
 from ..heads.language import is_known
@@ -46,7 +47,7 @@ def gloss_weights(by_forms: Scores, requests: Sequence[Request], config: IWRKDCo
 
 
 def _best_chances(scores: np.ndarray) -> np.ndarray:
-    return np.asarray(1 / np.exp(scores - scores.max(axis=1, keepdims=True)).sum(axis=1))
+    return np.asarray(softmax(scores).max(axis=1))
 
 
 def blended(by_forms: Scores, by_glosses: Scores, weights: np.ndarray, config: IWRKDConfig) -> Scores:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..base.arrays import softmax
 from ..base.labels import UPOS, universal
 from ..heads.head import EVERY_ROW, Rows, Scores
 from ..heads.language import is_known
@@ -72,12 +73,12 @@ class _Projection:
         self._arcs = np.zeros((len(tree.words) + 1,) * 2)
         self._arcs[np.arange(1, len(self._arcs)), tree.heads] = tree.confidences
 
-        same_word, own_tags = _same_words(gloss_line(request.words, request.glosses), tree), _softmax(tag_scores[:size])
+        same_word, own_tags = _same_words(gloss_line(request.words, request.glosses), tree), softmax(tag_scores[:size])
         for place, tag in enumerate(request.upos):
             own_tags[place] = own_tags[place] if tag is None else np.equal(UPOS, tag)
         distances = abs(np.subtract.outer(*((np.arange(n) + 0.5) / n for n in same_word.shape)))
         logits = _LINK + _SAME_WORD * same_word + _SAME_TAG * own_tags @ self._tags.T + _DISTANCE * distances
-        links, own_arcs = _links(logits), np.pad(_softmax(arc_scores[1 : size + 1, : size + 1]), ((1, 0), (0, 0)))
+        links, own_arcs = _links(logits), np.pad(softmax(arc_scores[1 : size + 1, : size + 1]), ((1, 0), (0, 0)))
         same_arcs = own_arcs @ links @ self._arcs.T + own_arcs.T @ links @ self._arcs
         self._links = _links(logits + _SAME_ARC * same_arcs[1:, 1:])
 
@@ -115,8 +116,3 @@ def _links(logits: np.ndarray) -> np.ndarray:
     links = np.pad(rows[:, None] * odds * columns, (1, 0))
     links[0, 0] = 1.0
     return links
-
-
-def _softmax(scores: np.ndarray) -> np.ndarray:
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
