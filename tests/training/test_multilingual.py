@@ -170,6 +170,32 @@ def test_a_relative_keeps_most_of_the_spelling_and_a_cipher_has_a_new_key_each_t
     assert 0.3 < sum(kept) / len(kept) < 0.8
 
 
+def marked(heads):
+    words = "When it rains , we read , and they sleep .".split()
+    relations = "mark nsubj advcl punct nsubj root punct cc nsubj conj punct".split()
+    return {
+        "words": words,
+        "upos": ["X" if word.isalpha() else "PUNCT" for word in words],
+        "heads": heads,
+        "relations": relations,
+    }
+
+
+@pytest.mark.parametrize(("usual", "unusual", "is_mended"), [(1, 2, True), (2, 1, False)])
+def test_a_disguise_attaches_marks_by_the_guidelines_if_its_treebank_mostly_does_not(usual, unusual, is_mended):
+    by_guidelines, by_habit = [3, 3, 6, 3, 6, 0, 10, 10, 10, 6, 6], [3, 3, 6, 6, 6, 0, 6, 10, 10, 6, 10]
+    corpus = Corpus([marked(by_guidelines)] * usual + [marked(by_habit)] * unusual, {"name": "a", "language": "en"})
+    settings = settings_for("multilingual", "smoke", {"made_gloss_share": 0, "relative_share": 0, "cipher_share": 0.5})
+    drawn = list(BatchPlan(mixture_pools([corpus], settings), steps=20, batch_size=10, seed=""))
+
+    def heads(*, disguised):
+        rows = [row for row in drawn if len(row["words"]) == 11 and (row["words"][2] != "rains") == disguised]
+        return [row["heads"] for row in rows]
+
+    assert by_guidelines in heads(disguised=True) and (by_habit not in heads(disguised=True)) == is_mended
+    assert by_habit in heads(disguised=False)
+
+
 def test_only_subtypes_that_languages_share_are_learned_and_only_where_half_of_the_treebanks_use_them():
     counts = {
         "en": [Counter({"nsubj:pass": 9, "obl:tmod": 4})],

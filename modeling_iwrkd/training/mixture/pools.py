@@ -14,6 +14,7 @@ from ..settings import Settings
 from .ciphers import Letters
 from .disguises import Disguises, Transcript
 from .made_glosses import Metalanguage
+from .marks import has_own_habit, with_usual_marks
 
 _METALANGUAGES = {"en": 82, "fr": 6, "es": 5, "ru": 4, "pt": 3}
 _LONGEST = 80
@@ -50,10 +51,11 @@ def mixture_pools(sources: Sequence[Corpus], settings: Settings) -> list[Pool]:
     for corpora, kinds in ((trees, of_trees), (glossed, of_glossed)):
         kept = [[row for row in corpus.rows if len(row["words"]) <= _LONGEST] for corpus in corpora]
         disguises = [Disguises(Letters([row["words"] for row in rows]), metalanguages) for rows in kept]
+        mends = [[with_usual_marks] * has_own_habit(rows) for rows in kept]
         for kind in kinds:
             parts = _parts(kept, corpora, kind.exponent, {} if kind.disguise else settings.favours)
-            for corpus, rows, own, part in zip(corpora, kept, disguises, parts, strict=True):
-                disguise = [kind.disguise(own)] if kind.disguise else []
+            for corpus, rows, own, mend, part in zip(corpora, kept, disguises, mends, parts, strict=True):
+                disguise = [*mend, kind.disguise(own)] if kind.disguise else []
                 pools.append(
                     Pool(rows, kind.share * part, [kind.transcript, *corpus.transforms, *disguise, *reordering])
                 )
