@@ -21,12 +21,16 @@ _STAND_IN = re.compile(r"(?<=[^\W\d_])[`´](?=[^\W\d_])")
 _UZBEK_STAND_IN = re.compile(r"(?<=[^\W\d_])[`´](?=[^\W\d_])|(?<=[a-z][og])[`´]")
 _WITH_APOSTROPHES = frozenset("af be ca cy da de en fi fr it nl no pt tr uk uz".split())
 
+_CUT_MARK = re.compile("^_(?=[א-ת])|(?<=[א-ת])_$")
+"""Some Hebrew treebanks put an underscore where they have cut a word from its token."""
+
 
 def spelled(word: str, language: str | None) -> str:
-    """`word` without stress marks, vowel points and soft hyphens, and with an apostrophe where a backtick is one."""
+    """`word` without stress marks, vowel points, soft hyphens and cut marks, and with an apostrophe for a backtick."""
     if word.isascii() and "`" not in word:
         return word
     bare = _aids(language).sub("", word) or word
+    bare = _CUT_MARK.sub("", bare) if "_" in bare else bare
     return with_apostrophes(bare, language) if language in _WITH_APOSTROPHES else bare
 
 
