@@ -78,8 +78,9 @@ def measured(gold: Sequence[Row], trees: Sequence[Tree]) -> dict[str, float]:
 
 
 def write_results(name: str, rows: Sequence[Mapping[str, object]]) -> None:
-    lines = [list(rows[0]), *([f"{v:.2f}" if isinstance(v, float) else str(v) for v in row.values()] for row in rows)]
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(lines)
+    writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows({key: f"{v:.2f}" if isinstance(v, float) else str(v) for key, v in row.items()} for row in rows)
     with whole_file(RESULTS / name) as file:
         file.write(text.getvalue().encode())
