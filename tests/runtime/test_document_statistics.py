@@ -53,9 +53,20 @@ def test_each_text_of_annotate_and_the_pipeline_is_a_document(model):
     assert np.allclose(piped[0]["confidences"], alone[0].confidences, atol=3e-4)
 
 
-def test_an_adapted_model_keeps_to_its_own(model):
-    model.companions.statistics = text_statistics(OTHER)
+def test_an_adapted_model_has_the_hints_of_a_new_text_too(model):
+    unadapted = model.parse(TEXT, language="yrl")
+    model.companions.statistics = text_statistics([[f"x{word}" for word in words] for words in OTHER])
+    assert all(map(agree, unadapted, model.parse(TEXT, language="yrl")))
+
+
+def test_an_adapted_model_keeps_its_own_hints_for_forms_that_it_saw_more_often(model):
+    model.companions.statistics = text_statistics(TEXT + TEXT + OTHER)
     assert agree(*(model.parse(text, language="yrl")[0] for text in (TEXT[:1], TEXT)))
+
+
+def test_a_form_that_a_text_lacks_is_like_its_rarest():
+    found = text_statistics([["the", "cat"], ["the", "dog"]])
+    assert found[""] == found["cat"] != found["the"]
 
 
 def test_the_editor_guesses_one_sentence_as_parse_does_among_all(model):

@@ -12,9 +12,12 @@ import numpy as np
 from .lexicon import folded
 
 STATISTICS_SIZE = 14
+_COUNT = 1
+"""The place of the value that grows with a form's count."""
 
 Statistics = Mapping[str, Sequence[float]]
-"""For each folded form of a text, how it behaves there. The empty form stands for one that the text lacks."""
+"""For each folded form of a text, how it behaves there. The empty form stands for one that the text lacks, and
+is like its rarest forms."""
 
 
 def text_statistics(sentences: Iterable[Sequence[str]]) -> dict[str, list[float]]:
@@ -36,14 +39,22 @@ def text_statistics(sentences: Iterable[Sequence[str]]) -> dict[str, list[float]
             neighbours[form][1].add(right)
     endings, beginnings = Counter(form[-2:] for form in counts), Counter(form[:2] for form in counts)
     stems = Counter(form[:4] for form in counts)
-    statistics = {"": [1.0, 0.0, (math.log(0.5 / total) + 8) / 3] + [0.0] * (STATISTICS_SIZE - 3)}
+    statistics = {}
     for form, count in counts.items():
         variety = [(len(side) + 1) / (count + 1) for side in neighbours[form]]
         affixes = [math.log1p(200 * n / len(counts)) / 2 for n in (endings[form[-2:]], beginnings[form[:2]])]
         habits = (sums[form][:6] / (count + 0.5)).tolist()
         values = [1.0, min(math.log1p(count), 6) / 3, frequency[form], *habits, *variety, *affixes]
         statistics[form] = [round(value, 2) for value in (*values, math.log(stems[form[:4]]) / 2)]
-    return statistics
+    least = min(counts.values(), default=0)
+    rarest = [statistics[form] for form, count in counts.items() if count == least]
+    return statistics | ({"": np.mean(rarest, axis=0).round(2).tolist()} if rarest else {})
+
+
+def best_founded(first: Statistics, second: Statistics) -> Statistics:
+    """Of two texts. Each form has those of the text where it occurs more often, or else of the first."""
+    commoner = {form: own for form, own in second.items() if form not in first or own[_COUNT] > first[form][_COUNT]}
+    return {**first, **commoner}
 
 
 def is_mark(word: str) -> bool:

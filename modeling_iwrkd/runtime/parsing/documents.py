@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ..heads.language import is_known
 from ..inputs.companions import Companions
 from ..inputs.request import Request
-from ..lexicons.statistics import Statistics, text_statistics
+from ..lexicons.statistics import Statistics, best_founded, text_statistics
 from ..segmentation.marks import spelled
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _LEAST_WORDS = 300
 
 
 class WholeText:
-    """A document's label that brings all its sentences, for when only some of them are parsed.
+    """A document's label that brings all its sentences, for when only some of them are parsed. It serves one model.
 
     Args:
         sentences: The words of each, and its language. One without a language counts in any.
@@ -30,13 +30,15 @@ class WholeText:
         self._sentences, self._found = list(sentences), dict[str | None, Statistics]()
 
     def statistics(self, config: IWRKDConfig, companions: Companions, language: str | None) -> Statistics:
-        """Whatever the sentences' order, and however often one recurs. An adapted model keeps to its own."""
-        if companions.statistics or companions.attested or not (config.context_size and "language" in config.heads):
+        """Whatever the sentences' order, and however often one recurs. An adapted model's own are among them."""
+        learned_without = companions.attested and not companions.statistics
+        if learned_without or not (config.context_size and "language" in config.heads):
             return companions.statistics
         if language not in self._found:
             own = (words for words, code in self._sentences if code in (None, language))
             distinct = sorted({tuple([spelled(word, language) for word in words]) for words in own})
-            self._found[language] = text_statistics(distinct) if sum(map(len, distinct)) >= _LEAST_WORDS else {}
+            found = text_statistics(distinct) if sum(map(len, distinct)) >= _LEAST_WORDS else {}
+            self._found[language] = best_founded(companions.statistics, found)
         return self._found[language]
 
 
