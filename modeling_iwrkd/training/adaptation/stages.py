@@ -39,8 +39,8 @@ _USUAL_TREE_WORDS = 600
 _MOST_HELD_OUT, _WORDS_TO_CALIBRATE = 50, 100
 _LEAST_KEPT, _WORDS_TO_KEEP_ALL = 0.55, 2250
 """A few trees are learned by heart, so weights between the old and the new parse better than the new."""
-_KEPT_OF_TEXT = 0.75
-"""Of what a bare text teaches. That gains as much as all of it on average, and leaves less room for harm."""
+_KEPT_OF_TEXT = 0.5
+"""Of what a bare text teaches. More of it gains no more, and does more harm where a common form is mistagged."""
 _GLOSS_WEIGHT = 0.85
 """Training makes a parser sure of the forms, though the glosses still tell it more."""
 _MORPHOLOGY_LAYERS = ("morphology", "features", "lemmas")
