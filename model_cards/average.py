@@ -21,10 +21,9 @@ def main(output: str, shares: Mapping[str, float]) -> None:
     last = models[-1]
     if any(model.config.inventories != last.config.inventories for model in models):
         raise SystemExit("these parsers have different labels, so they are not stages of one run")
-    for part in ("network", "low_rank"):
-        states = [model.get_submodule(part).state_dict() for model in models]
-        pairs = list(zip(shares.values(), states, strict=True))
-        last.get_submodule(part).load_state_dict({key: sum(n * own[key] for n, own in pairs) for key in states[-1]})
+    pairs = list(zip(shares.values(), (model.state_dict() for model in models), strict=True))
+    trained = [name for name, weight in last.named_parameters() if weight.requires_grad]
+    last.load_state_dict({name: sum(share * own[name] for share, own in pairs) for name in trained}, strict=False)
     last.config.provenance |= {"results": []}
     write_folder(last, Path(output), teacher=None)
 
