@@ -101,8 +101,8 @@ class Settings:
       reordering.
     - `gold_steps`, `gold_share`, `source_sentences`: For `adapt`: steps on the gold trees alone, their share after
       that, and how many source trees it encodes.
-    - `silver_kept`, `held_out_share`: For `adapt`: the share of its own arcs of each relation that it trains on
-      without source trees, and the share of gold trees that it is scored on first.
+    - `silver_kept`, `held_out_share`: For `adapt`: the share of its own arcs that it trains on when it has no source
+      trees, and the share of gold trees that it is scored on first.
     """
 
     recipe: str

@@ -15,7 +15,6 @@ from modeling_iwrkd.formats.conllu.reader import read_conllu
 from modeling_iwrkd.runtime.lexicons.lexicon import Lexicon
 from modeling_iwrkd.training.adaptation.material import Material
 from modeling_iwrkd.training.adaptation.run import adapt_settings
-from modeling_iwrkd.training.adaptation.self_training import silver_rows
 from modeling_iwrkd.training.adaptation.stages import Adapter
 
 
@@ -105,15 +104,6 @@ def test_a_model_with_a_trained_encoder_is_adapted_from_raw_text(new_parser, toy
     made = adapt(tmp_path / "raw.txt", tmp_path / "new", model=tmp_path / "start", source=toy.train, settings=settings)
     assert made.model.config.provenance["targets"][0]["sentences"] == 30
     assert load_parser(tmp_path / "new").parse([["a", "cat"]]) == made.model.parse([["a", "cat"]])
-
-
-def test_a_parser_learns_from_its_surer_arcs_of_every_relation(rich):
-    text = [{"words": row["words"], "upos": [None] * len(row["words"])} for row in toy_rows(60, seed=2)]
-    rows = silver_rows(load_parser(rich), text, kept_share=0.2)
-    arcs = [arc for row in rows for arc in zip(row["heads"], row["relations"], strict=True)]
-    kept = [relation for head, relation in arcs if head is not None]
-    assert set(kept) == {relation for _, relation in arcs}
-    assert len(set(kept)) > 3 and len(kept) < 0.4 * len(arcs)
 
 
 def test_too_little_text_and_other_tags_get_a_clear_message(iwrkd, trained, tmp_path):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 from scipy.special import softmax
@@ -16,7 +15,6 @@ from ...runtime.inputs.hints import word_hints
 from ...runtime.lexicons.affixes import AffixEvidence
 from ...runtime.lexicons.lexicon import folded
 from ...runtime.model.modeling_parser import IWRKDForDependencyParsing as Parser
-from ...runtime.trees.tree import Tree
 from ..prediction import parse_rows, tag_chances
 from ..sampling import Row
 
@@ -27,11 +25,10 @@ _HIDDEN_HINTS = 0.2
 
 
 def silver_rows(parser: Parser, text: Sequence[Row], *, kept_share: float) -> list[Row]:
-    """`text` with the parser's surer tags, and with the surest `kept_share` of each relation's arcs.
+    """`text` with the parser's surer tags, and with the surest `kept_share` of its arcs.
 
     A form mostly has one tag, so each use of it is tagged with the help of all its other uses, and of the
-    forms that begin or end like it. The surest arcs of the whole text would be of a few relations, which would then
-    crowd out the others.
+    forms that begin or end like it.
     """
     chances = tag_chances(parser, text)
     sums: defaultdict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(UPOS)))
@@ -51,17 +48,13 @@ def silver_rows(parser: Parser, text: Sequence[Row], *, kept_share: float) -> li
         sure.append([UPOS[tag] if chance >= _LEAST_TAG_CHANCE else None for tag, chance in pairs])
     tagged = [row | {"upos": tags} for row, tags in zip(text, sure, strict=True)]
     trees = parse_rows(parser, tagged)
-    kept = zip(tagged, trees, _surest_heads(trees, kept_share), strict=True)
-    return [row | {"heads": heads, "relations": tree.relations} for row, tree, heads in kept]
-
-
-def _surest_heads(trees: Sequence[Tree], share: float) -> list[list[int | None]]:
-    arcs = [list(zip(tree.heads, tree.relations, tree.confidences, strict=True)) for tree in trees]
-    confidences: defaultdict[str, list[float]] = defaultdict(list)
-    for _, relation, confidence in chain(*arcs):
-        confidences[relation].append(confidence)
-    least = {relation: np.quantile(own, 1 - share) for relation, own in confidences.items()}
-    return [[head if confidence >= least[relation] else None for head, relation, confidence in own] for own in arcs]
+    least = np.quantile([confidence for tree in trees for confidence in tree.confidences], 1 - kept_share)
+    return [
+        row
+        | {"heads": [head if odds >= least else None for head, odds in zip(tree.heads, tree.confidences, strict=True)]}
+        | {"relations": tree.relations}
+        for row, tree in zip(tagged, trees, strict=True)
+    ]
 
 
 class FairHints:
