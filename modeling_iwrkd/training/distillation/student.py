@@ -77,7 +77,8 @@ class VectorHead(Head):
         labels = batch["large_vectors_labels"]
         taught = labels.ne(0).any(dim=-1)
         errors = network.get_submodule(self.name)(found["word_vectors"][taught]).float() - labels[taught]
-        return _VECTOR_WEIGHT * errors.square().mean()
+        share = taught.sum() / batch["word_mask"].sum()  # with its root, few taught words are no noisier than many
+        return _VECTOR_WEIGHT * share.sqrt() * errors.square().mean()
 
 
 class Distillation:
