@@ -53,6 +53,8 @@ def text_statistics(sentences: Iterable[Sequence[str]]) -> dict[str, list[float]
 
 def best_founded(first: Statistics, second: Statistics) -> Statistics:
     """Of two texts. Each form has those of the text where it occurs more often, or else of the first."""
+    if not (first and second):  # each short document would otherwise hold a copy of an adapted model's
+        return first or second
     commoner = {form: own for form, own in second.items() if form not in first or own[_COUNT] > first[form][_COUNT]}
     return {**first, **commoner}
 
