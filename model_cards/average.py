@@ -21,8 +21,9 @@ def main(output: str, shares: Mapping[str, float]) -> None:
     last = models[-1]
     if any(model.config.inventories != last.config.inventories for model in models):
         raise SystemExit("these parsers have different labels, so they are not stages of one run")
-    pairs = list(zip(shares.values(), (model.state_dict() for model in models), strict=True))
-    trained = [name for name, weight in last.named_parameters() if weight.requires_grad]
+    states = [model.state_dict() for model in models]
+    pairs = list(zip(shares.values(), states, strict=True))
+    trained = [name for name, tensor in states[-1].items() if not all(tensor.equal(own[name]) for own in states)]
     last.load_state_dict({name: sum(share * own[name] for share, own in pairs) for name in trained}, strict=False)
     last.config.provenance |= {"results": []}
     write_folder(last, Path(output), teacher=None)
