@@ -9,7 +9,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import onnx
 import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
@@ -20,43 +19,49 @@ from ...runtime.inputs.request import new_request
 from ...runtime.layers.network import ParserNetwork
 from ...runtime.layers.word_encoder import subword_vectors, updated_maps
 from ...runtime.lexicons.lexicon import Lexicon
+from .flat_bert import FlatBert
 from .layout import ARCS, GLOSSED_ARCS, LEMMAS, RELATIONS
-from .operators import FlatBert, InputRange, Int8Embedding, Int8Linear, RowQuantiser
+from .operators import InputRange, Int8Embedding, Int8Linear, RowQuantiser
+from .sessions import write_optimised
 
 _LEAST_INT8_SIZE = 128
 """Narrower maps stay in float32: rounding them would cost more time than it saves."""
 
-_LEAST_INT8_ENTRIES = 4096
+_PROBES = (32, 4), (32, 12), (16, 32)
+"""How many windows of how many subwords show an encoder's ranges."""
+
 _LIKE_BERT = ("bert", "camembert", "roberta", "xlm-roberta")
 
 
 def probe_ids(model: Any, *, windows: int, subwords: int) -> Tensor:
-    """Windows of random subwords. The channels that stand out are the same in any text, so no text is needed."""
+    """Windows of random subwords. The channels that stand out are the same in any text, so no text is needed.
+
+    Vocabularies start with their commonest subwords, so ids are drawn by Zipf's law.
+    """
     splitter = model.splitter
     (frame,) = splitter.split([["a"]])[0]
-    shape = windows, min(subwords, model.config.window)
-    ids = torch.randint(splitter.backend.get_vocab_size(), shape, generator=torch.Generator().manual_seed(subwords))
-    ids[ids == splitter.pad_id] = splitter.unknown_id
+    special = torch.tensor([splitter.pad_id, *splitter.backend.get_added_tokens_decoder()])
+    chances = (1 / torch.arange(1, splitter.backend.get_vocab_size() + 1)).index_fill(0, special, 0)
+    shape, generator = (windows, min(subwords, model.config.window)), torch.Generator().manual_seed(subwords)
+    ids = torch.multinomial(chances, shape[0] * shape[1], replacement=True, generator=generator).view(shape)
     ids[:, 0], ids[:, -1] = frame.input_ids[0], frame.input_ids[-1]
     return ids
 
 
 def write_encoder(model: Any, path: Path) -> None:
     """`input_ids` [windows, subwords], without padding, to `vectors` [windows, subwords, size]."""
-    encoder, layers = _int8_encoder(model), model.config.pooled_layers
-    is_bert = encoder.config.model_type in _LIKE_BERT and not getattr(encoder.config, "is_decoder", False)
     graph = _traced(
-        (FlatBert if is_bert and layers else _Encoder)(encoder, layers),
+        _int8_encoder(model),
         {"input_ids": (probe_ids(model, windows=2, subwords=7), "windows", "subwords")},
         {"vectors": ("windows", "subwords")},
     )
-    onnx.save(graph, path, save_as_external_data=True, location=f"{path.name}_data", size_threshold=1 << 16)
+    write_optimised(graph, path)
 
 
 def linear_graph(linear: nn.Linear, span: InputRange) -> bytes:
     """From `rows` [rows, inputs] to [rows, outputs], in int8."""
     inputs = {"rows": (torch.ones(2, linear.in_features), "rows")}
-    return bytes(_traced(Int8Linear(linear, RowQuantiser(span)), inputs, {"outputs": ("rows",)}).SerializeToString())
+    return _traced(Int8Linear(linear, RowQuantiser(span)), inputs, {"outputs": ("rows",)})
 
 
 def write_scorers(model: Any, folder: Path) -> None:
@@ -68,11 +73,12 @@ def write_scorers(model: Any, folder: Path) -> None:
         "states": (states, "batch", "nodes"),
         "heads": (torch.zeros(2, 5, dtype=torch.int64), *words),
     }
-    onnx.save(_traced(_RelationScorer(model.network.relations), inputs, {"relation_scores": words}), folder / RELATIONS)
+    graph = _traced(_RelationScorer(model.network.relations), inputs, {"relation_scores": words})
+    write_optimised(graph, folder / RELATIONS)
     if "lemmas" in model.config.heads:
         layer = model.network.lemmas_output
         inputs = {"lemmas_states": (torch.zeros(2, layer.in_features), "words")}
-        onnx.save(_traced(layer, inputs, {"lemmas_scores": ("words",)}), folder / LEMMAS)
+        write_optimised(_traced(layer, inputs, {"lemmas_scores": ("words",)}), folder / LEMMAS)
 
 
 def _write_head_scorer(model: Any, path: Path, given: Mapping[str, list[str]]) -> Tensor:
@@ -87,26 +93,35 @@ def _write_head_scorer(model: Any, path: Path, given: Mapping[str, list[str]]) -
     with torch.no_grad():
         found = scorer.named(*examples.values())
     outputs = dict.fromkeys(found, words) | {"states": ("batch", "nodes"), "arc_scores": ("batch", "nodes", "nodes")}
-    onnx.save(_traced(scorer, {name: (example, *words) for name, example in examples.items()}, outputs), path)
+    inputs = {name: (example, *words) for name, example in examples.items()}
+    write_optimised(_traced(scorer, inputs, outputs), path)
     return found["states"]
 
 
-def _int8_encoder(model: Any) -> PreTrainedModel:
-    """A copy of the encoder with its low-rank updates merged and its wide maps in int8."""
+def _merged_encoder(model: Any) -> PreTrainedModel:
+    """A copy of the encoder with its low-rank updates merged."""
     shared = {id(weight): weight for weight in (*model.encoder.parameters(), *model.low_rank.parameters())}
-    encoder = copy.deepcopy(model.encoder, shared)
+    encoder: PreTrainedModel = copy.deepcopy(model.encoder, shared)
     for linear, update in zip(updated_maps(encoder, model.config), model.low_rank, strict=True):
         linear._forward_hooks.clear()
         linear.weight = nn.Parameter((linear.weight + update.up @ update.down.weight).detach(), requires_grad=False)
+    return encoder.eval()
 
+
+@torch.no_grad()
+def _int8_encoder(model: Any) -> nn.Module:
+    """Its wide maps are in int8. One of another kind than BERT finds a range for each row, and is slower."""
+    encoder, layers = _merged_encoder(model), model.config.pooled_layers
+    is_bert = encoder.config.model_type in _LIKE_BERT and not getattr(encoder.config, "is_decoder", False)
+    if is_bert and layers and encoder.config.hidden_size >= _LEAST_INT8_SIZE:
+        return FlatBert(encoder, layers, [probe_ids(model, windows=count, subwords=size) for count, size in _PROBES])
     quantisers = row_quantisers(encoder, probe_ids(model, windows=8, subwords=32))
-    for name, module in list(encoder.named_modules()):
-        if module in quantisers:
-            encoder.set_submodule(name, Int8Linear(module, quantisers[module]))
-        elif type(module) is nn.Embedding and module.num_embeddings >= _LEAST_INT8_ENTRIES:
-            encoder.set_submodule(name, Int8Embedding(module))
+    for name, module in list(encoder.named_modules())[1:]:
+        made = Int8Linear(module, quantisers[module]) if module in quantisers else Int8Embedding.where_large(module)
+        if made is not module:
+            encoder.set_submodule(name, made)
     encoder.config._attn_implementation = "eager"
-    return encoder
+    return _Encoder(encoder, layers)
 
 
 def row_quantisers(encoder: nn.Module, ids: Tensor) -> dict[nn.Linear, RowQuantiser]:
@@ -128,7 +143,7 @@ def row_quantisers(encoder: nn.Module, ids: Tensor) -> dict[nn.Linear, RowQuanti
     return found
 
 
-def _traced(module: nn.Module, inputs: Mapping[str, Any], outputs: Mapping[str, tuple[str, ...]]) -> onnx.ModelProto:
+def _traced(module: nn.Module, inputs: Mapping[str, Any], outputs: Mapping[str, tuple[str, ...]]) -> bytes:
     """`inputs` gives for each name an example and then, like `outputs`, the names of the axes that vary."""
     axes = {name: spec[1:] for name, spec in inputs.items()} | dict(outputs)
     written = io.BytesIO()
@@ -143,8 +158,9 @@ def _traced(module: nn.Module, inputs: Mapping[str, Any], outputs: Mapping[str, 
             dynamic_axes={name: dict(enumerate(names)) for name, names in axes.items()},
             opset_version=17,
             dynamo=False,
+            autograd_inlining=False,
         )
-    return onnx.load_from_string(written.getvalue())
+    return written.getvalue()
 
 
 class _Encoder(nn.Module):

@@ -1,12 +1,12 @@
 """The files of an export."""
 
-EXPORT_VERSION = 3
+EXPORT_VERSION = 4
 """Raised when the graphs or the config's fields change."""
 
-READ_VERSIONS = (1, 2, 3)
+READ_VERSIONS = (1, 2, 3, 4)
 """An export of any other version is made again."""
 
-ENCODER_VERSION = 2
+ENCODER_VERSION = 3
 """Raised when the encoder's graph changes, so that no export borrows an older one."""
 
 MANIFEST = "manifest.json"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import reduce
 from typing import Any, NamedTuple
 
 import torch
@@ -13,6 +12,8 @@ from torch.nn import functional
 _OUTLIER = 3.0
 """A channel is narrowed if it spreads this many times as far as the median one."""
 
+_LEAST_INT8_ENTRIES = 4096
+
 
 class InputRange(NamedTuple):
     """How the input of a linear map is brought into 8 bits.
@@ -20,11 +21,13 @@ class InputRange(NamedTuple):
     Attributes:
         centre: [size], taken off before rounding; None if that gains nothing. `narrowing` then divides.
         zero: The byte that stands for 0.
+        floor: What no input is below, if that is known.
     """
 
     centre: Tensor | None
     narrowing: Tensor | None
     zero: int
+    floor: float | None = None
 
     @classmethod
     def of(cls, inputs: Tensor) -> InputRange:
@@ -34,7 +37,7 @@ class InputRange(NamedTuple):
         Their offset moves into the bias and part of their spread into the weights, which changes no exact result.
         """
         if inputs.min() > -0.3:  # behind GELU or ReLU
-            return cls(None, None, 16)
+            return cls(None, None, 16, float(inputs.min()))
         centre = inputs.mean(dim=0)
         spread = (inputs - centre).square().mean(dim=0).sqrt()
         ratio = (spread / spread.median().clamp(min=1e-6)).clamp(min=1)
@@ -54,11 +57,15 @@ class RowQuantiser(nn.Module):
     def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
         """Bytes [rows, size] and scales [rows, 1]. Query, key and value share one call."""
         if self._last is None or self._last[0] is not inputs:
-            centre, narrowing, zero = self.span
+            centre, narrowing, zero, floor = self.span
             rows = inputs if inputs.dim() == 2 else inputs.reshape(-1, int(inputs.shape[-1]))
             if centre is not None and narrowing is not None:
                 rows = (rows - centre) * (1 / narrowing)
-            scales = torch.maximum(rows.amax(dim=1) * (1 / (255 - zero)), rows.amin(dim=1) * (-1 / zero)) + 1e-12
+            scales = rows.amax(dim=1) * (1 / (255 - zero))
+            if floor is None:
+                scales = torch.maximum(scales, rows.amin(dim=1) * (-1 / zero)) + 1e-12
+            else:
+                scales = scales.clamp(min=max(-floor / zero, 1e-12))
             self._last = inputs, (_Quantise.apply(rows, scales, zero), scales[:, None])
         return self._last[1]
 
@@ -66,29 +73,47 @@ class RowQuantiser(nn.Module):
 class Int8Linear(nn.Module):
     """A linear map with int8 weights, scaled for each output."""
 
-    weight: Tensor
-    scales: Tensor
-    bias: Tensor
-
     def __init__(self, linear: nn.Linear, quantiser: RowQuantiser) -> None:
         super().__init__()
         self.quantiser = quantiser
-        centre, narrowing, _ = quantiser.span
+        centre, narrowing = quantiser.span[:2]
         weight = linear.weight.detach().T
         bias = torch.zeros(linear.out_features) if linear.bias is None else linear.bias.detach()
         if centre is not None and narrowing is not None:
             bias, weight = bias + centre @ weight, weight * narrowing[:, None]
-        # Without VNNI, x86 adds the products of two neighbouring weights in 16 bits: 255 x 128 just fits.
-        pairs = functional.pad(weight, (0, 0, 0, len(weight) % 2)).unflatten(0, (-1, 2)).sum(dim=1)
-        scales = torch.maximum(weight.abs().amax(dim=0), pairs.abs().amax(dim=0)).clamp(min=1e-12) / 127
-        self.register_buffer("weight", (weight / scales).round().to(torch.int8).contiguous())
-        self.register_buffer("scales", scales)
-        self.register_buffer("bias", bias)
+        (self.weight, self.scales), self.bias = map(nn.Buffer, _rounded(weight)), nn.Buffer(bias)
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows, scales = self.quantiser(inputs)
-        products = _IntegerProduct.apply(rows, self.weight, self.scales, self.quantiser.span.zero) * scales
+        products = _IntegerProduct.apply(rows, self.weight, self.scales, self.quantiser.span.zero, None) * scales
         return (products if inputs.dim() == 2 else products.view(*inputs.shape[:-1], len(self.bias))) + self.bias
+
+
+class ByteLinear(nn.Module):
+    """A linear map with int8 weights, for the rows of `as_bytes`. Rounding does not move its result for `usual`."""
+
+    def __init__(self, weight: Tensor, bias: Tensor, *, usual: Tensor) -> None:
+        super().__init__()
+        self.weight, self.scales = map(nn.Buffer, _rounded(weight))
+        self.bias = nn.Buffer(bias + usual @ (weight - self.weight * self.scales))
+
+    def forward(self, rows: Tensor) -> Tensor:
+        products: Tensor = _IntegerProduct.apply(rows, self.weight, self.scales, 128, self.bias)
+        return products
+
+
+def as_bytes(units: Tensor) -> Tensor:
+    """Rounded to whole numbers from -128 to 127, with 128 added."""
+    rounded: Tensor = _Round.apply(units)
+    return rounded
+
+
+def _rounded(weight: Tensor) -> tuple[Tensor, Tensor]:
+    """`weight` [inputs, outputs] in int8, and each output's scale."""
+    # Without VNNI, x86 adds the products of two neighbouring weights in 16 bits: 255 x 128 just fits.
+    pairs = functional.pad(weight, (0, 0, 0, len(weight) % 2)).unflatten(0, (-1, 2)).sum(dim=1)
+    scales = torch.maximum(weight.abs().amax(dim=0), pairs.abs().amax(dim=0)).clamp(min=1e-12) / 127
+    return (weight / scales).round().to(torch.int8).contiguous(), scales
 
 
 class Int8Embedding(nn.Module):
@@ -106,34 +131,20 @@ class Int8Embedding(nn.Module):
         self.register_buffer("weight", torch.cat(rounded))
         self.register_buffer("scales", torch.cat(scales))
 
+    @classmethod
+    def where_large(cls, module: nn.Module) -> nn.Module:
+        return cls(module) if type(module) is nn.Embedding and module.num_embeddings >= _LEAST_INT8_ENTRIES else module
+
     def forward(self, ids: Tensor) -> Tensor:
         return functional.embedding(ids, self.weight).float() * functional.embedding(ids, self.scales)
 
 
-class FlatBert(nn.Module):
-    """`subword_vectors` for an encoder with BERT's modules, and windows without padding.
-
-    Only the attention sees windows, and all else rows, which spares the graph most of its reshaping.
-    """
-
-    def __init__(self, encoder: Any, pooled_layers: int) -> None:
-        super().__init__()
-        self.embeddings, self.layers, self.pooled_layers = encoder.embeddings, encoder.encoder.layer, pooled_layers
-
-    def forward(self, input_ids: Tensor) -> Tensor:
-        embedded = self.embeddings(input_ids=input_ids)
-        states = [embedded.reshape(-1, size := int(embedded.shape[2]))]
-        for layer in self.layers:
-            own, rows = layer.attention.self, states[-1]
-            parts = (linear(rows).view_as(embedded) for linear in (own.query, own.key, own.value))
-            mixed = _Attention.apply(*parts, own.num_attention_heads).reshape(-1, size)
-            rows = layer.attention.output(mixed, rows)
-            states.append(layer.output(layer.intermediate(rows), rows))
-        return (reduce(torch.add, states[-self.pooled_layers :]) / self.pooled_layers).view_as(embedded)
-
-
 def _byte(graph: Any, value: int) -> Any:
     return graph.op("Constant", value_t=torch.tensor(value, dtype=torch.uint8))
+
+
+def _one(graph: Any) -> Any:
+    return graph.op("Constant", value_t=torch.tensor(1.0))
 
 
 class _Quantise(Function):
@@ -147,19 +158,42 @@ class _Quantise(Function):
         return graph.op("QuantizeLinear", rows, scales, zeros, axis_i=0)
 
 
-class _IntegerProduct(Function):
+class _Round(Function):
     @staticmethod
-    def forward(_: Any, rows: Tensor, weight: Tensor, scales: Tensor, zero: int) -> Tensor:
-        return (rows.float() - zero) @ weight.float() * scales
+    def forward(_: Any, units: Tensor) -> Tensor:
+        return (units.round() + 128).clamp(0, 255).to(torch.uint8)
 
     @staticmethod
-    def symbolic(graph: Any, rows: Any, weight: Any, scales: Any, zero: int) -> Any:
-        one = graph.op("Constant", value_t=torch.tensor(1.0))
-        product = graph.op("com.microsoft::MatMulIntegerToFloat", rows, weight, one, scales, _byte(graph, zero))
+    def symbolic(graph: Any, units: Any) -> Any:
+        return graph.op("QuantizeLinear", units, _one(graph), _byte(graph, 128))
+
+
+class _IntegerProduct(Function):
+    @staticmethod
+    def forward(_: Any, rows: Tensor, weight: Tensor, scales: Tensor, zero: int, bias: Tensor | None) -> Tensor:
+        return (rows.float() - zero) @ weight.float() * scales + (0 if bias is None else bias)
+
+    @staticmethod
+    def symbolic(graph: Any, rows: Any, weight: Any, scales: Any, zero: int, bias: Any) -> Any:
+        rest = [] if bias is None else [graph.op("Constant", value_t=torch.tensor(0, dtype=torch.int8)), bias]
+        inputs = rows, weight, _one(graph), scales, _byte(graph, zero), *rest
+        product = graph.op("com.microsoft::MatMulIntegerToFloat", *inputs)
         return product.setType(scales.type().with_sizes([None, weight.type().sizes()[1]]))
 
 
-class _Attention(Function):
+class TanhGelu(Function):
+    """Within 0.0005 of GELU, in two thirds of its time."""
+
+    @staticmethod
+    def forward(_: Any, rows: Tensor) -> Tensor:
+        return functional.gelu(rows, approximate="tanh")
+
+    @staticmethod
+    def symbolic(graph: Any, rows: Any) -> Any:
+        return graph.op("com.microsoft::FastGelu", rows).setType(rows.type())
+
+
+class Attention(Function):
     @staticmethod
     def forward(_: Any, query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
         query, key, value = (part.unflatten(2, (heads, -1)).transpose(1, 2) for part in (query, key, value))

@@ -1,4 +1,4 @@
-"""Opens and runs a graph."""
+"""Saves, opens and runs a graph."""
 
 from __future__ import annotations
 
@@ -7,15 +7,25 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
+_CPU = ["CPUExecutionProvider"]
+
+
+def write_optimised(graph: bytes, path: Path) -> None:
+    """As any processor can run it, and with its large tensors in a file beside it, which a session maps."""
+    options, weights = _options(), "session.optimized_model_external_initializers"
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    options.optimized_model_filepath = str(path)
+    options.add_session_config_entry(f"{weights}_file_name", f"{path.name}_data")
+    options.add_session_config_entry(f"{weights}_min_size_in_bytes", str(1 << 16))
+    onnxruntime.InferenceSession(graph, options, providers=_CPU)
+
 
 def session(graph: Path | bytes, *, keeps_memory: bool = True) -> onnxruntime.InferenceSession:
     """A session that runs on the thread that calls it. With `keeps_memory`, it holds what its largest run needed."""
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
+    options = _options()
     options.enable_mem_pattern = False  # it would keep a plan for every shape that it has seen
     options.enable_cpu_mem_arena = keeps_memory
-    options.log_severity_level = 4  # errors arrive as exceptions
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(graph, options, providers=_CPU)
 
 
 def run(graph: onnxruntime.InferenceSession, inputs: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
@@ -27,3 +37,10 @@ def run(graph: onnxruntime.InferenceSession, inputs: dict[str, np.ndarray]) -> d
             raise MemoryError(str(error)) from error
         raise
     return {output.name: value for output, value in zip(graph.get_outputs(), outputs, strict=True)}
+
+
+def _options() -> onnxruntime.SessionOptions:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4  # errors arrive as exceptions
+    return options

@@ -82,7 +82,7 @@ class Biaffine(nn.Module):
         as_head = self._features(self.head, rows_at(states, heads))
         mapped = functional.linear(as_dependent, self.weight.flatten(0, 1))
         mapped = mapped.view(heads.shape[0], heads.shape[1], *self.weight.shape[:2])
-        return (mapped * as_head[:, :, None]).sum(dim=-1)
+        return (mapped @ as_head[..., None])[..., 0]
 
     def _features(self, layer: nn.Module | None, states: Tensor) -> Tensor:
         features = states if layer is None else functional.leaky_relu(layer(states), 0.1)
