@@ -5,7 +5,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
-from modeling_iwrkd.inference.onnx.unigram import PartialUnigram, write_pieces
+from modeling_iwrkd.inference.onnx.unigram import HashedUnigram, write_pieces
 from modeling_iwrkd.runtime.inputs.subwords import SubwordSplitter
 
 SPECIAL = ["<s>", "<pad>", "</s>", "<unk>"]
@@ -21,7 +21,7 @@ def splitters(tmp_path_factory):
     whole.add_special_tokens([*SPECIAL, "<mask>"])
     write_pieces(whole, path := tmp_path_factory.mktemp("pieces") / "pieces.npz")
     options = {"pad_id": 1, "unknown_id": 3, "window": 16, "pooling": "first", "transliterate": True}
-    return [SubwordSplitter(backend, **options) for backend in (whole, PartialUnigram(path))]
+    return [SubwordSplitter(backend, **options) for backend in (whole, HashedUnigram(path))]
 
 
 WORDS = st.lists(st.sampled_from([*"abcé ﬁж\0▁", "<s>", "<mask>", "<unk>"]), min_size=1).map("".join)

@@ -10,7 +10,7 @@ ENCODER_VERSION = 3
 """Raised when the encoder's graph changes, so that no export borrows an older one."""
 
 MANIFEST = "manifest.json"
-TOKENIZER, PIECES = "tokenizer.json", "pieces.npz"
+TOKENIZER, PIECES = "tokenizer.json", "subwords.npz"
 ENCODER, ENCODER_WEIGHTS = "encoder.onnx", "encoder.onnx_data"
 ARCS, GLOSSED_ARCS, RELATIONS = "arcs.onnx", "glossed-arcs.onnx", "relations.onnx"
 LEMMAS = "lemmas.onnx"

@@ -25,7 +25,7 @@ from ...runtime.parsing.methods import ParserMethods
 from .encoder import OnnxEncoder
 from .layout import ARCS, GLOSSED_ARCS, LEMMAS, MANIFEST, PIECES, RELATIONS, TOKENIZER
 from .sessions import run, session
-from .unigram import PartialUnigram
+from .unigram import HashedUnigram
 
 if TYPE_CHECKING:
     from ...runtime.base.configuration_iwrkd import IWRKDConfig
@@ -57,7 +57,7 @@ class OnnxParser(ParserMethods):
             encoder = beside.submit(OnnxEncoder, folder)
             sessions = beside.map(session, [folder / name for name in (ARCS, RELATIONS)])
             has_pieces = PIECES in manifest["files"]
-            tokenizer = PartialUnigram(folder / PIECES) if has_pieces else Tokenizer.from_file(str(folder / TOKENIZER))
+            tokenizer = HashedUnigram(folder / PIECES) if has_pieces else Tokenizer.from_file(str(folder / TOKENIZER))
             self.splitter = SubwordSplitter(tokenizer, **manifest["splitter"])
             self.encoder, (self._arcs, self._relations) = encoder.result(), sessions
 

@@ -62,23 +62,35 @@ def _mixed(hashes: np.ndarray) -> np.ndarray:
     return ((hashes ^ (hashes >> np.uint64(29))) * _MIXER >> np.uint64(32)).astype(np.uint32)
 
 
-class Characters:
-    """A text without its case and digits, and its shape, with a rolling hash that gives any stretch in one step."""
+def code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
-    def __init__(self, text: str) -> None:
-        margin = " " * MARGIN
-        both = margin + text.translate(_FOLDED) + 2 * margin + text.translate(_SHAPES) + margin
-        codes = np.frombuffer(both.encode("utf-32-le", "surrogatepass"), np.uint32)
-        self.length, self.layer = len(text), len(text) + 2 * MARGIN
-        self.codes, self.shapes = codes[MARGIN:][: len(text)], codes[self.layer + MARGIN :][: len(text)]
+
+class RollingHash:
+    """Gives the 64-bit hash of any stretch of `codes` in one step."""
+
+    def __init__(self, codes: np.ndarray) -> None:
         self._sums = np.zeros(len(codes) + 1, np.uint64)
         np.cumsum(codes * np.full(len(codes), _BASE, np.uint64).cumprod(), out=self._sums[1:])
         self._inverses = np.full(len(codes) + 1, _INVERSE, np.uint64).cumprod()
 
+    def of(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        return (self._sums.take(ends) - self._sums.take(starts)) * self._inverses.take(starts)
+
+
+class Characters:
+    """A text without its case and digits, and its shape, with the hashes of their stretches."""
+
+    def __init__(self, text: str) -> None:
+        margin = " " * MARGIN
+        codes = code_points(margin + text.translate(_FOLDED) + 2 * margin + text.translate(_SHAPES) + margin)
+        self.length, self.layer = len(text), len(text) + 2 * MARGIN
+        self.codes, self.shapes = codes[MARGIN:][: len(text)], codes[self.layer + MARGIN :][: len(text)]
+        self._hash = RollingHash(codes)
+
     def hashes(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         """Of the text's stretches, or of their shapes where `layer` is added to both offsets."""
-        starts = starts + MARGIN
-        return (self._sums[ends + MARGIN] - self._sums[starts]) * self._inverses[starts]
+        return self._hash.of(starts + MARGIN, ends + MARGIN)
 
     def keys(self, starts: np.ndarray, ends: np.ndarray, kind: int = 0) -> np.ndarray:
         """The stretches as keys of a `Table`. One stretch has a different key for each `kind`."""
