@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..base.labels import IGNORED
+from ..lexicons.feature_sets import Pick
 from ..segmentation.marks import lowered
 from .head import Column, Head, ScoredBatch
 from .language import is_taught
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from ..layers.network import ParserNetwork
 
 _MOST_VALUES = 768
+_CLEAR = 1.0
+"""The network is sure of a word's features if no logit is nearer to 0 than this, and no feature has two above it."""
 
 
 class FeatureHead(Head):
@@ -39,7 +42,7 @@ class FeatureHead(Head):
 
     def __init__(self, config: IWRKDConfig) -> None:
         super().__init__(config)
-        self._ids, self._feature_of = _tables(tuple(self.inventory))
+        self._ids, self._feature_of, self._pick = _tables(tuple(self.inventory))
 
     def layers(self, sizes: Mapping[str, int]) -> dict[str, nn.Module]:
         from torch import nn
@@ -73,46 +76,43 @@ class FeatureHead(Head):
         return (totals.log1p().sum() - (scores * labels).sum()) / known.sum().clamp(min=1)
 
     def decode(self, batch: ScoredBatch) -> None:
-        """The words of one language and tag are decided together."""
-        groups: defaultdict[tuple[str | None, str], list[tuple[int, int, str]]] = defaultdict(list)
-        columns = [[cell or "_" for cell in request.features] for request in batch.requests]
+        scores, sets_of = batch.scores["features_scores"], batch.companions.dictionary.sets_of
+        every = self._picks(scores.reshape(-1, scores.shape[2]))
+        picks = [every[start : start + scores.shape[1]] for start in range(0, len(every), scores.shape[1])]
         for row, (request, tree) in enumerate(zip(batch.requests, batch.trees, strict=True)):
-            tree.features = columns[row]
+            cells = tree.features = [cell or "_" for cell in request.features]
             if is_taught(self, batch, row):
-                language = batch.languages[row] if batch.languages else None
-                for place, (form, tag, given) in enumerate(zip(tree.words, tree.upos, request.features, strict=True)):
+                sets = sets_of(batch.languages[row] if batch.languages else None, self._ids)
+                words = zip(tree.words, tree.upos, request.features, picks[row], strict=False)
+                for place, (word, tag, given, pick) in enumerate(words):
                     if given is None:
-                        groups[language, tag].append((row, place, lowered(form, request.language)))
-        if not groups:
-            return
-        rows, places, forms = zip(*chain.from_iterable(groups.values()), strict=True)
-        scores = batch.scores["features_scores"][rows, places]
-        picked, cells = self._picked(scores), list[str | None]()
-        for (language, tag), words in groups.items():
-            own, sets = slice(len(cells), len(cells) + len(words)), batch.companions.dictionary.sets_of
-            cells += sets(language, tag, self._ids).best(forms[own], scores[own], picked[own])
-        for word, (row, place, cell) in enumerate(zip(rows, places, cells, strict=True)):
-            columns[row][place] = cell or self._written(np.flatnonzero(picked[word]))
+                        own, form = sets(tag), lowered(word, request.language)
+                        is_settled = own.is_settled(form, pick)
+                        cells[place] = pick.cell if is_settled else own.best(form, pick, scores[row, place])
 
-    def _picked(self, scores: np.ndarray) -> np.ndarray:
-        """For each row of `scores`, the best value of each feature that is not absent. Shape: [words, pairs]."""
-        rows, numbers = np.divmod(np.flatnonzero(scores > 0), scores.shape[1])
-        slots = rows * scores.shape[1] + self._feature_of[numbers]
-        order = np.lexsort((-scores[rows, numbers], slots))
-        best = order[np.flatnonzero(np.diff(slots[order], prepend=-1))]
-        picked = np.zeros(scores.shape, dtype=np.bool_)
-        picked[rows[best], numbers[best]] = True
-        return picked
-
-    def _written(self, numbers: np.ndarray) -> str:
-        return "|".join(self.inventory[number] for number in sorted(numbers, key=self._feature_of.__getitem__)) or "_"
+    def _picks(self, scores: np.ndarray) -> list[Pick]:
+        """For each row of `scores` [words, pairs], the best value of each feature that is not absent."""
+        rows, numbers = np.divmod(np.flatnonzero(scores > -_CLEAR), scores.shape[1])
+        slots, values = rows * scores.shape[1] + self._feature_of[numbers], scores[rows, numbers]
+        order = np.lexsort((-values, slots))
+        is_best, is_sure = np.diff(slots[order], prepend=-1) > 0, np.ones(len(scores), bool)
+        is_sure[rows[order][~is_best | (values[order] < _CLEAR)]] = False
+        best = order[is_best & (values[order] > 0)]
+        pairs, edges = tuple(numbers[best].tolist()), rows[best].searchsorted(np.arange(len(scores) + 1)).tolist()
+        return list(map(self._pick, [pairs[low:high] for low, high in pairwise(edges)], is_sure.tolist()))
 
     def _ids_in(self, cell: str) -> list[int]:
         return [self._ids[pair] for pair in cell.split("|") if pair in self._ids]
 
 
 @lru_cache(maxsize=8)
-def _tables(pairs: tuple[str, ...]) -> tuple[dict[str, int], np.ndarray]:
-    """Each pair's id, and the rank of its feature in the order that CoNLL-U asks for."""
-    ranks = np.unique([pair.partition("=")[0].lower() for pair in pairs], return_inverse=True)[1]
-    return {pair: number for number, pair in enumerate(pairs)}, ranks
+def _tables(pairs: tuple[str, ...]) -> tuple[dict[str, int], np.ndarray, Callable[[tuple[int, ...], bool], Pick]]:
+    """Each pair's id, the rank of its feature in the order that CoNLL-U asks for, and what makes a `Pick`."""
+    names = [pair.partition("=")[0].lower() for pair in pairs]
+    ranks = {name: rank for rank, name in enumerate(sorted(set(names)))}
+
+    @lru_cache(maxsize=1 << 13)
+    def pick(numbers: tuple[int, ...], is_sure: bool) -> Pick:
+        return Pick(numbers, "|".join([pairs[number] for number in numbers]) or "_", is_sure)
+
+    return {pair: number for number, pair in enumerate(pairs)}, np.array([ranks[name] for name in names], int), pick

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, takewhile
-from operator import eq
+from itertools import accumulate, count, takewhile
+from operator import eq, itemgetter
 from typing import NamedTuple
+
+import numpy as np
 
 NO_LEMMA = -1
 
@@ -59,30 +62,59 @@ class Attested:
             cell_counts=list(map(len, sets)),
         )
 
+    def lemma_of(self, form: str) -> str | None:
+        place = self.places.get(form[::-1])
+        if place is None or self.change_ids[place] == NO_LEMMA:
+            return None
+        cut, ending = self.changes[self.change_ids[place]]
+        return self.cased.get(form) or form[: len(form) - cut] + ending
+
+    def is_lemma(self, lemma: str) -> bool:
+        """Whether some form has it, in any case."""
+        return lemma[::-1] in self._backward_lemmas
+
     @cached_property
-    def lemmas(self) -> dict[str, str]:
-        """By the form."""
-        changes, pairs = self.changes, zip(self.backwards, self.change_ids, strict=True)
-        found = {form[::-1]: form[changes[n][0] :][::-1] + changes[n][1] for form, n in pairs if n != NO_LEMMA}
-        return found | dict(self.cased)
+    def capital_share(self) -> float:
+        """Of the lemmas in a script with capitals, those that start with one."""
+        firsts = Counter(map(itemgetter(-1), self._backward_lemmas))
+        capitals = sum(map(str.isupper, map(itemgetter(0), set(self.cased.values()))))
+        return (capitals + 1) / (sum(n for letter, n in firsts.items() if letter != letter.upper()) + 2)
+
+    def sample(self, size: int) -> list[str]:
+        """At most so many forms, evenly spread."""
+        return [form[::-1] for form in self.backwards[:: 1 + len(self.backwards) // size]]
 
     def readings(self) -> dict[str, Reading]:
         forms = [form[::-1] for form in self.backwards]
-        return {form: Reading(self.lemmas.get(form), [self.cells[n] for n in self.cells_of(form)]) for form in forms}
+        return {form: Reading(self.lemma_of(form), [self.cells[n] for n in self.cells_of(form)]) for form in forms}
 
     def ending_in(self, ending: str) -> slice:
         """The places of the forms with that ending."""
-        start = ending[::-1]
-        return slice(bisect_left(self.backwards, start), bisect_left(self.backwards, start + "\U0010ffff"))
+        start = bisect_left(self.backwards, backwards := ending[::-1])
+        return slice(start, bisect_left(self.backwards, backwards + "\U0010ffff", start))
 
     def cells_of(self, form: str) -> Sequence[int]:
         """The ids of the sets of features that `form` had."""
-        place = bisect_left(self.backwards, backwards := form[::-1])
-        is_there = place < len(self.backwards) and self.backwards[place] == backwards
-        return self.cells_in(slice(place, place + is_there))
+        place = self.places.get(form[::-1])
+        return () if place is None else self.cell_ids[self._cell_starts[place] : self._cell_starts[place + 1]]
 
-    def cells_in(self, places: slice) -> Sequence[int]:
-        return self.cell_ids[self._cell_starts[places.start] : self._cell_starts[places.stop]]
+    def cells_in(self, places: slice) -> np.ndarray:
+        return self._cell_ids[self._cell_starts[places.start] : self._cell_starts[places.stop]]
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Of each reversed form."""
+        return dict(zip(self.backwards, count(), strict=False))
+
+    @cached_property
+    def _backward_lemmas(self) -> set[str]:
+        cuts, endings = [cut for cut, _ in self.changes], [ending[::-1] for _, ending in self.changes]
+        pairs = zip(self.backwards, self.change_ids, strict=True)
+        return {endings[number] + form[cuts[number] :] for form, number in pairs if number != NO_LEMMA}
+
+    @cached_property
+    def _cell_ids(self) -> np.ndarray:
+        return np.fromiter(self.cell_ids, int, len(self.cell_ids))
 
     @cached_property
     def _cell_starts(self) -> list[int]:

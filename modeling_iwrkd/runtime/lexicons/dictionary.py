@@ -7,9 +7,9 @@ import json
 import unicodedata
 import zipfile
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from ..segmentation.habits import Habits
@@ -40,7 +40,7 @@ class Dictionary:
         self.archive = archive
         self._read: dict[str | None, ByTag] = {}
         self._choices: dict[str | None, LemmaChoice] = {}
-        self._sets: dict[tuple[str | None, str, int], FeatureSets] = {}
+        self._sets: dict[tuple[str | None, int], Callable[[str], FeatureSets]] = {}
 
     def of(self, language: str | None) -> ByTag:
         """The forms of `language`, and those that hold in any."""
@@ -64,10 +64,11 @@ class Dictionary:
             self._choices[language] = LemmaChoice(language, self.of(language), is_whole=self._is_whole(language))
         return self._choices[language]
 
-    def sets_of(self, language: str | None, tag: str, ids: Mapping[str, int]) -> FeatureSets:
-        """The features that go with `tag`. `ids` numbers the model's pairs, to which adapting only ever appends."""
-        if (key := (language, tag, len(ids))) not in self._sets:
-            self._sets[key] = FeatureSets(self.of(language).get(tag, NOTHING), ids, is_whole=self._is_whole(language))
+    def sets_of(self, language: str | None, ids: Mapping[str, int]) -> Callable[[str], FeatureSets]:
+        """The features that go with a tag. `ids` numbers the model's pairs, to which adapting only ever appends."""
+        if (key := (language, len(ids))) not in self._sets:
+            attested, is_whole = self.of(language), self._is_whole(language)
+            self._sets[key] = cache(lambda tag: FeatureSets(attested.get(tag, NOTHING), ids, is_whole=is_whole))
         return self._sets[key]
 
     def with_rows(self, rows: Mapping[str, Iterable[Mapping[str, Sequence[str | None]]]]) -> Dictionary:
@@ -86,14 +87,17 @@ class Dictionary:
         return sum(len(own.backwards) for own in self.of(language).values()) >= _WHOLE_ENTRIES
 
     @cached_property
+    def _opened(self) -> zipfile.ZipFile:
+        return zipfile.ZipFile(io.BytesIO(self.archive))
+
+    @cached_property
     def _languages(self) -> list[str]:
-        names = zipfile.ZipFile(io.BytesIO(self.archive)).namelist() if self.archive else []
-        return [name.removesuffix(".json") for name in names]
+        return [name.removesuffix(".json") for name in self._opened.namelist()] if self.archive else []
 
     def _stored(self, language: str | None) -> ByTag:
         if language not in self._languages:
             return {}
-        stored = json.loads(zipfile.ZipFile(io.BytesIO(self.archive)).read(f"{language}.json"))
+        stored = json.loads(self._opened.read(f"{language}.json"))
         if "entries" in stored:
             return _of_format_2(**stored)
         return {tag: Attested(**columns) for tag, columns in stored["tags"].items()}

@@ -6,9 +6,8 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from functools import cached_property, lru_cache
+from functools import cache, lru_cache
 from math import log
-from operator import itemgetter
 from typing import NamedTuple
 
 from ..segmentation.marks import capitalised, lowered
@@ -18,7 +17,7 @@ from .lemma_lists import LemmaLists
 # The weights of a candidate's merits, rounded from logistic regression on sentences outside the dictionary.
 _NETWORK, _ENDINGS, _KNOWN, _LISTED, _HEADWORD, _UNCHANGED, _OTHER_TAG = 0.3, 0.9, 2.1, 3.3, 2.2, 0.5, 1.4
 _MOSTLY_CAPITALS, _SOME_CAPITALS = 0.7, 0.05
-_IRREGULAR = 0.05
+_IRREGULAR, _SURE = 0.05, 0.99
 _LONGEST_ACRONYM = 4
 _REMEMBERED_FORMS = 1 << 13
 _PLURAL_OF_F = re.compile("(?:cal|hal|hoo|lea|shea|shel|thie)ves")  # the list has only the verbs that are spelled so
@@ -41,9 +40,10 @@ class LemmaChoice:
     """
 
     def __init__(self, language: str | None, attested: Mapping[str, Attested], *, is_whole: bool) -> None:
-        self._attested, self._is_whole = {tag: own.lemmas for tag, own in attested.items()}, is_whole
+        self._attested, self._is_whole = attested, is_whole
         self._lists = LemmaLists(language, self._attested)
-        self._endings = lru_cache(None)(lambda tag: _Endings(attested.get(tag, NOTHING)))
+        self._endings = cache(lambda tag: _Endings(attested.get(tag, NOTHING)))
+        self._capital_share = cache(self._share_of_capitals)
         self.settled = lru_cache(_REMEMBERED_FORMS)(self._settled)
         self._listed = lru_cache(_REMEMBERED_FORMS)(self._looked_up)
 
@@ -51,8 +51,8 @@ class LemmaChoice:
         """The lemma of a form for which the network is not asked, such as one that the trees have with this tag."""
         form = unicodedata.normalize("NFC", form)
         small = lowered(form, language)
-        forms = self._attested.get(tag, {})
-        if seen := forms.get(small) or forms.get(small.replace("’", "'")):
+        forms = self._attested.get(tag, NOTHING)
+        if seen := forms.lemma_of(small) or forms.lemma_of(small.replace("’", "'")):
             if self._capital_share(tag) > _MOSTLY_CAPITALS:
                 return capitalised(seen, language) if form != small or tag == "NOUN" else seen
             return lowered(seen, language) if form == small and seen.istitle() and tag in ("NOUN", "VERB") else seen
@@ -63,19 +63,29 @@ class LemmaChoice:
     def likeliest(self, form: str, tag: str, language: str | None, guessed: Guess) -> str | None:
         """The lemma of a form that is not `settled`. None for a false auxiliary."""
         form = unicodedata.normalize("NFC", form)
-        small, known = lowered(form, language), self._endings(tag).lemmas
-        merits = self._merits(small, tag, guessed.lemmas)
+        small = lowered(form, language)
+        best = self._undisputed(small, tag, guessed.lemmas) or self._weighed(small, tag, guessed.lemmas)
+        return best and self._cased(best, form, small, tag, language, guessed.lowers)
+
+    def _undisputed(self, small: str, tag: str, guessed: Mapping[str, float]) -> str | None:
+        """The network's best if the list has it too, or if it is sure and the list is silent. Most are."""
+        if not (self._is_whole and guessed) or tag == "AUX":
+            return None
+        best, listed = max(guessed, key=guessed.__getitem__), self._listed(small, tag)
+        return best if best == listed or (listed is None and guessed[best] > _SURE) else None
+
+    def _weighed(self, small: str, tag: str, guessed: Mapping[str, float]) -> str | None:
+        merits = self._merits(small, tag, guessed)
         if tag == "AUX" and self._is_whole:
-            merits = {lemma: merit for lemma, merit in merits.items() if lemma in known}
+            merits = {lemma: merits[lemma] for lemma in filter(self._attested.get(tag, NOTHING).is_lemma, merits)}
         least = max(merits.values(), default=0) - _HEADWORD  # the list is slow, so it is asked only where it can decide
         if len(rivals := sorted(lemma for lemma, merit in merits.items() if merit >= least)) > 1:
             merits = {lemma: merits[lemma] + _HEADWORD * (self._listed(lemma, tag) == lemma) for lemma in rivals}
-        best = max(rivals, key=merits.__getitem__, default=None)
-        return best and self._cased(best, form, small, tag, language, guessed.lowers)
+        return max(rivals, key=merits.__getitem__, default=None)
 
-    def _capital_share(self, tag: str) -> float:
+    def _share_of_capitals(self, tag: str) -> float:
         """Names are written small only where the trees mostly do so. In Spanish, GSD alone does."""
-        share = self._endings(tag).capital_share
+        share = self._attested.get(tag, NOTHING).capital_share
         return 1.0 if tag == "PROPN" and (share > 1 - _MOSTLY_CAPITALS or self._lists.code == "es") else share
 
     def _looked_up(self, lemma: str, tag: str) -> str | None:
@@ -88,15 +98,16 @@ class LemmaChoice:
 
     def _merits(self, small: str, tag: str, guessed: Mapping[str, float]) -> dict[str, float]:
         """All but `_HEADWORD`."""
-        endings = self._endings(tag)
-        chances, listed = endings.chances(small), self._listed(small, tag)
+        chances, listed = self._endings(tag).chances(small), self._listed(small, tag)
         if listed and not listed.startswith(small):  # no ending foretells an irregular form
             chances[listed] = max(chances.get(listed, 0), _IRREGULAR)
-        with_other_tags = {own[small].lower() for own in self._attested.values() if small in own}
+        backwards, is_known = small[::-1], self._attested.get(tag, NOTHING).is_lemma
+        others = (own.lemma_of(small) for own in self._attested.values() if backwards in own.places)
+        with_other_tags = {lemma.lower() for lemma in others if lemma}
         return {
             lemma: _NETWORK * log(guessed.get(lemma, 0) + 2e-3)
             + _ENDINGS * log(chances.get(lemma, 0) + 1e-2)
-            + _KNOWN * (lemma in endings.lemmas)
+            + _KNOWN * is_known(lemma)
             + _LISTED * (lemma == listed)
             + _UNCHANGED * (lemma == small)
             + _OTHER_TAG * (lemma in with_other_tags)
@@ -119,25 +130,10 @@ class LemmaChoice:
 
 
 class _Endings:
-    """What one tag's trees do to a form that ends in a certain way. The network mixes up tags and languages.
-
-    Attributes:
-        lemmas: All of them, in lower case.
-        capital_share: Of the lemmas in a script with capitals, those that start with one.
-    """
+    """What one tag's trees do to a form that ends in a certain way. The network mixes up tags and languages."""
 
     def __init__(self, attested: Attested) -> None:
         self._attested, self._known = attested, dict[str, tuple[list[tuple[int, str, float]], float]]()
-
-    @cached_property
-    def lemmas(self) -> set[str]:
-        return set(map(str.lower, self._attested.lemmas.values()))
-
-    @cached_property
-    def capital_share(self) -> float:
-        firsts = Counter(map(itemgetter(0), set(self._attested.lemmas.values())))
-        cased = {letter: count for letter, count in firsts.items() if letter.lower() != letter.upper()}
-        return (sum(count for letter, count in cased.items() if letter.isupper()) + 1) / (sum(cased.values()) + 2)
 
     def chances(self, form: str) -> dict[str, float]:
         """The likeliest lemmas of `form`, with Witten-Bell smoothing from each ending to the next shorter."""

@@ -6,9 +6,9 @@ import threading
 import warnings
 from collections.abc import Mapping
 from functools import cache
-from itertools import islice
 
 from ..base.cache import cache_folder
+from .attested import NOTHING, Attested
 
 try:
     import marisa_trie  # noqa: F401
@@ -39,10 +39,10 @@ class LemmaLists:
     goes by the nouns.
 
     Attributes:
-        attested: The trees' lemmas, by the tag and then by the form.
+        attested: The trees' forms, by the tag.
     """
 
-    def __init__(self, language: str | None, attested: Mapping[str, Mapping[str, str]]) -> None:
+    def __init__(self, language: str | None, attested: Mapping[str, Attested]) -> None:
         self.code, self.attested = _CODES.get(language or "", language or ""), attested
         self._agrees: dict[str, bool] = {}
 
@@ -62,11 +62,11 @@ class LemmaLists:
             return _lookup().get_lemma(form, self.code) if self._agrees[tag] else None
 
     def _agrees_on(self, tag: str) -> bool:
-        pairs, same = self.attested.get(tag, {}).items(), list[bool]()
-        sample = list(islice(pairs, 0, None, 1 + len(pairs) // _SAMPLE))
+        own, same = self.attested.get(tag, NOTHING), list[bool]()
+        sample = own.sample(_SAMPLE)
         for part in range(_PARTS):  # one part mostly settles it
-            both = [(_lookup().get_lemma(form, self.code), lemma) for form, lemma in sample[part::_PARTS]]
-            same += [listed.lower() == lemma.lower() for listed, lemma in both if listed]
+            both = [(_lookup().get_lemma(form, self.code), own.lemma_of(form)) for form in sample[part::_PARTS]]
+            same += [listed.lower() == lemma.lower() for listed, lemma in both if listed and lemma]
             if len(same) >= _LEAST_CHECKED and abs(sum(same) / len(same) - _LEAST_AGREEMENT) > len(same) ** -0.5:
                 break
         if len(same) < _LEAST_CHECKED:
