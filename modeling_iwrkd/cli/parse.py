@@ -8,12 +8,10 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import chain, count, islice
 from pathlib import Path
 from typing import BinaryIO
-
-from tqdm import tqdm
 
 from ..formats.conllu.drafts import in_context
 from ..formats.conllu.finished import overruled, with_finished
@@ -37,6 +35,7 @@ from ..runtime.lexicons.lexicon import Lexicon
 from ..runtime.lexicons.lexicon_table import read_lexicon
 from ..runtime.lexicons.tag_map import TagMap
 from .arguments import command_line, input_options
+from .progress import Progress
 
 _FLAGS = ("retag", "keep_heads", "confidence", "fill", "glosses", "subtypes")
 _DECIDING = (*_FLAGS, "format", "language", "tier", "segmenter", "letters", "text_column", "language_column")
@@ -70,8 +69,8 @@ def parse(options: Namespace) -> None:
         given["retag"] = False
     flags = ParseOptions(**given, lexicon=lexicon, language=language_code(options.language))
     model = ModelChoice(options.model, own_device(options.device), options.backend)
-    bar = tqdm(unit=" words", unit_scale=True, disable=None, leave=False, delay=2, position=own_rank().local)
-    with Engine(model, flags, workers=options.workers) as engine, bar:
+    bar = Progress(own_rank().local)
+    with Engine(model, flags, workers=options.workers) as engine, closing(bar):
 
         def read(path: str | Path, ids: Iterator[object]) -> Iterator[Sentence]:
             keep_arcs = in_place and is_among(options.output, [path])
@@ -80,7 +79,7 @@ def parse(options: Namespace) -> None:
         def pieces(sentences: Iterable[Sentence], output: BinaryIO) -> Iterator[bytes]:
             for piece, words in engine.parsed(with_same_columns(in_own_documents(sentences))):
                 yield for_reading(piece.decode()).encode() if is_stream(options.output) and output.isatty() else piece
-                bar.update(words)
+                bar.add(words)
 
         def write(sentences: Iterable[Sentence], output: BinaryIO) -> None:
             write_pieces(pieces(sentences, output), output, name=None if to_folder else options.output)
@@ -119,7 +118,7 @@ def _write_folder(
     done: list[Sentence],
     read: Callable[[Path, Iterator[object]], Iterator[Sentence]],
     write: Writer,
-    bar: tqdm,
+    bar: Progress,
 ) -> None:
     folder = Path(options.output)
     jobs = planned_jobs(options.inputs, folder)
@@ -131,9 +130,9 @@ def _write_folder(
     own = share_of(jobs, own_rank())
     left, faults = [job for job in own if not job.is_done], 0
     if len(left) < len(own):
-        bar.write(f"{options.output}: skipping {len(own) - len(left)} file(s) that are done", file=sys.stderr)
+        print(f"{options.output}: skipping {len(own) - len(left)} file(s) that are done", file=sys.stderr)
     for number, job in enumerate(left, 1):
-        bar.set_description(f"file {number} of {len(left)}", refresh=False)
+        bar.name(f"file {number} of {len(left)}")
         try:
             with opened_output(job.target, force=options.force, draft=job.draft) as output:
                 write(finished.get(job) or read(job.source, job.sentence_ids(folder)), output)

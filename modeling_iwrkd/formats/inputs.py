@@ -15,7 +15,6 @@ from ..runtime.segmentation.protocol import Segmenter, Token
 from ..runtime.segmentation.rules import RuleSegmenter
 from .conllu.reader import conllu_sentences
 from .conllu.sentence import Sentence
-from .field.interlinear import interlinear_sentences
 from .field.reading import FIELD_FORMATS, check_size, field_utterances
 from .format_guess import CONLLU_SUFFIXES, guessed_format, named_format
 from .lines import Source, read_lines, source_of
@@ -117,6 +116,8 @@ def sentences_of(
 def _interlinear(
     format: str, lines: Lines, source: Source, options: InputOptions, ids: Iterator[object]
 ) -> Iterator[Sentence]:
+    from .field.interlinear import interlinear_sentences
+
     segmenter, language = options.segmenter or RuleSegmenter(), language_code(options.language)
 
     def split(text: str) -> list[Token]:

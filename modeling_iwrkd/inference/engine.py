@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import multiprocessing
 import os
 import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -88,10 +87,7 @@ class Engine:
 
     def _start(self, chunk: list[Sentence], options: ParseOptions) -> Callable[[], _Piece]:
         if self.workers > 1:
-            if self._pool is None:
-                threads = max(1, own_cores() // self.workers)
-                context = multiprocessing.get_context("spawn")
-                self._pool = ProcessPoolExecutor(self.workers, context, _become_worker, (threads,))
+            self._pool = self._pool or _processes(self.workers)
             return self._pool.submit(_work, self.model, chunk, options).result
         if self._parser is None or self._pool is None:
             self._parser = _load(self.model)
@@ -104,6 +100,13 @@ def _load(model: ModelChoice) -> Backend:
     return loading.load_parser(model.name, device=model.device, backend=model.backend)
 
 
+def _processes(workers: int) -> Executor:
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    return ProcessPoolExecutor(workers, get_context("spawn"), _become_worker, (max(1, own_cores() // workers),))
+
+
 def _become_worker(threads: int) -> None:
     os.environ.setdefault("OMP_NUM_THREADS", str(threads))
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process answers Ctrl-C for all
@@ -111,8 +114,9 @@ def _become_worker(threads: int) -> None:
 
 
 def _end_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    if parent is not None:
+    from multiprocessing import parent_process
+
+    if (parent := parent_process()) is not None:
         parent.join()
         os._exit(1)
 

@@ -21,6 +21,7 @@ from torch import Tensor
 from tqdm.auto import tqdm
 
 from ..formats.outputs import whole_file
+from ..inference.onnx.layout import ENCODER_VERSION
 from ..inference.ranks import own_threads
 from ..runtime.base.arrays import length_batches, padded
 from ..runtime.base.cache import cache_folder
@@ -54,7 +55,8 @@ class VectorCache:
         self._int8: OnnxEncoder | None = None
         encoder = {key: value for key, value in model.config.encoder_config.items() if key != "transformers_version"}
         weights = fingerprint(model.encoder.state_dict()), fingerprint(model.low_rank.state_dict())
-        self._identity = json.dumps([encoder, weights, model.config.pooled_layers, str(precision)], sort_keys=True)
+        rounding = f"{precision} {ENCODER_VERSION}" if precision == torch.int8 else str(precision)
+        self._identity = json.dumps([encoder, weights, model.config.pooled_layers, rounding], sort_keys=True)
 
     def with_vectors(self, rows: Sequence[Row], *, label: str) -> list[Row]:
         """`rows` with the column `word_vectors`, in half precision."""

@@ -1,7 +1,7 @@
 import numpy as np
 
 from modeling_iwrkd.runtime.lexicons.attested import Attested, Reading
-from modeling_iwrkd.runtime.lexicons.feature_sets import FeatureSets
+from modeling_iwrkd.runtime.lexicons.feature_sets import FeatureSets, Pick
 
 PAIRS = ["Case=Nom", "Gender=Fem", "Gender=Masc", "Number=Dual"]
 FEMININE, MASCULINE = "Case=Nom|Gender=Fem", "Case=Nom|Gender=Masc"
@@ -17,8 +17,9 @@ def sets(**more):
 
 
 def best(sets, form, scores):
-    """None is the network's own choice: the pairs with a score above 0."""
-    return sets.best([form], scores[None], scores[None] > 0)[0]
+    """The network's own choice is the pairs with a score above 0."""
+    pairs = tuple(np.flatnonzero(scores > 0).tolist())
+    return sets.best(form, Pick(pairs, "|".join(PAIRS[pair] for pair in pairs), is_sure=False), scores)
 
 
 def test_a_feature_that_the_network_left_out_comes_from_the_ending():
@@ -32,8 +33,15 @@ def test_a_form_keeps_the_features_that_it_had_against_its_ending():
 
 
 def test_a_sure_network_gives_a_set_that_the_trees_never_had():
-    assert best(sets(), "zona", np.array([-9.0, -9.0, -9.0, 9.0])) is None
+    assert best(sets(), "zona", np.array([-9.0, -9.0, -9.0, 9.0])) == "Number=Dual"
 
 
 def test_without_attested_features_the_networks_choice_stands():
-    assert best(FeatureSets(Attested.of({"zona": Reading("zona")}), {}), "zona", np.ones(4)) is None
+    assert best(FeatureSets(Attested.of({"zona": Reading("zona")}), {}), "zona", np.ones(4)) == "|".join(PAIRS)
+
+
+def test_a_choice_is_settled_by_the_forms_only_set_or_by_a_sure_network():
+    known = sets(both=[FEMININE, MASCULINE])
+    sure, unsure = (Pick((0, 1), FEMININE, is_sure) for is_sure in (True, False))
+    assert known.is_settled("bena", unsure) and known.is_settled("both", sure)
+    assert not any([known.is_settled("both", unsure), known.is_settled("beno", sure), known.is_settled("zona", sure)])

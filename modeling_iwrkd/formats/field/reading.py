@@ -7,12 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from ...runtime.base.errors import InputError
 from ..lines import Source
-from .cldf import cldf_utterances
-from .elan import elan_utterances
-from .flex import flex_utterances
-from .toolbox import toolbox_utterances
 from .utterances import Utterance
-from .xml_tree import read_xml
 
 FIELD_FORMATS = ("elan", "flex", "toolbox", "cldf")
 MAX_FIELD_BYTES = 200_000_000
@@ -29,6 +24,13 @@ def field_utterances(
     format: str, lines: Iterable[tuple[int, str]], source: Source, *, tier: str | None
 ) -> list[Utterance]:
     """`tier` names ELAN's tier, FLEx's writing system or Toolbox's marker."""
+    # Every command imports this module, and most read none of these.
+    from .cldf import cldf_utterances
+    from .elan import elan_utterances
+    from .flex import flex_utterances
+    from .toolbox import toolbox_utterances
+    from .xml_tree import read_xml
+
     lines = _limited(lines, source)
     if format == "elan":
         return elan_utterances(read_xml(lines, source), source, tier=tier)

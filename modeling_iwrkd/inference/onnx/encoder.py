@@ -20,7 +20,7 @@ class OnnxEncoder:
         self._graph = session(folder / ENCODER)
 
     def word_vectors(self, batch: dict[str, np.ndarray]) -> np.ndarray:
-        """The mean of each word's subwords. Shape: [batch, words, size].
+        """The mean of each word's subwords. Shape: [batch, words, size], with any vector for padding.
 
         Only windows of the very same length share a pass. Padding would change the order of sums in attention, and
         rounding to int8 can turn a last bit into another tree.
@@ -39,10 +39,14 @@ class OnnxEncoder:
         slots = rows[counted] * batch["word_mask"].shape[1] + words[counted] - 1
         starts = np.flatnonzero(np.diff(slots, prepend=-1))
         sizes = np.diff(starts, append=len(slots))
-        sums = subwords[counted[starts]]
-        for piece in range(1, sizes.max()):
-            longer = np.flatnonzero(sizes > piece)
-            sums[longer] += subwords[counted[starts[longer] + piece]]
-        pooled = np.zeros((batch["word_mask"].size, subwords.shape[1]), dtype=np.float32)
-        pooled[slots[starts]] = sums / sizes[:, None].astype(np.float32)
+        firsts = np.zeros(batch["word_mask"].size, int)
+        firsts[slots[starts]] = counted[starts]
+        pooled = subwords.take(firsts, axis=0)
+        longest_first = np.argsort(-sizes)[: np.count_nonzero(sizes > 1)]
+        starts, sizes = starts[longest_first], sizes[longest_first]
+        sums = subwords.take(counted[starts], axis=0)
+        for piece in range(1, sizes.max(initial=0)):
+            longer = starts[sizes > piece]
+            sums[: len(longer)] += subwords.take(counted[longer + piece], axis=0)
+        pooled[slots[starts]] = np.divide(sums, sizes[:, None].astype(np.float32), out=sums)
         return pooled.reshape(*batch["word_mask"].shape, -1)

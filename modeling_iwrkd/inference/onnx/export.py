@@ -47,7 +47,7 @@ def write_export(model: Any, folder: Path, *, checkpoint: str, encoders: Mapping
         "checkpoint": checkpoint,
         "encoder": encoder,
         "splitter": {"pad_id": splitter.pad_id, "unknown_id": splitter.unknown_id}
-        | {"window": config.window, "pooling": config.pooling, "transliterate": config.transliterate},
+        | {name: getattr(config, name) for name in ("window", "pooling", "transliterate", "space_marks")},
         "config": json.loads(config.to_json_string(use_diff=False)),
     }
     with staged(folder) as stage:

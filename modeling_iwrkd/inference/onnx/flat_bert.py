@@ -13,8 +13,8 @@ from torch.nn import functional
 
 from .operators import Attention, ByteLinear, InputRange, Int8Embedding, Int8Linear, RowQuantiser, TanhGelu, as_bytes
 
-_DEVIATIONS, _HEADROOM = 6.5, 1.1
-"""A channel's bytes reach so many standard deviations from its centre, and so far beyond the most that it was seen."""
+_DEVIATIONS = 8.0
+"""A channel's bytes reach so many standard deviations from its centre, or as far as it was seen to go."""
 
 _STEADY = 0.1
 """The first subword counts as constant if it varies by less than this share of what the others do, in every layer."""
@@ -31,7 +31,7 @@ class _Scale(NamedTuple):
     def of(cls, rows: Tensor, centre: Tensor | None = None) -> _Scale:
         centre = rows.mean(dim=0) if centre is None else centre
         spread, furthest = (rows - centre).square().mean(dim=0).sqrt(), (rows - centre).abs().amax(dim=0)
-        reach = torch.maximum(_DEVIATIONS * spread.clamp(min=spread.median()), _HEADROOM * furthest)
+        reach = torch.maximum(_DEVIATIONS * spread.clamp(min=spread.median()), furthest)
         return cls(centre, reach.clamp(min=1e-6) / 127, rows.mean(dim=0))
 
     def written_by(self, norm: nn.LayerNorm) -> nn.LayerNorm:

@@ -1,7 +1,7 @@
 """A Unigram tokenizer that opens at once.
 
 With XLM-R's 250,000 pieces, `tokenizers` takes over half a second and 280 MB to build its trie. Here the library only
-normalises and cuts the text. The pieces are a sorted table of hashes, and Viterbi's algorithm runs on all words at once.
+normalises and cuts the text. The pieces are a sorted table of hashes, and one Viterbi search serves all words.
 """
 
 from __future__ import annotations

@@ -76,6 +76,15 @@ def sorted_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return (both >> np.uint64(32)).astype(np.uint32), both.astype(np.uint32)
 
 
+def distinct_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct ones among uint32 `keys` in order, and the place of each key among them, in the shape of `keys`."""
+    ordered, order = sorted_keys(keys.ravel())
+    is_new, places = np.ones(keys.size, bool), np.empty(keys.size, np.intp)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
+    places[order] = is_new.cumsum() - 1
+    return ordered[is_new], places.reshape(keys.shape)
+
+
 def planes(numbers: np.ndarray, dtype: str) -> np.ndarray:
     """Every number's first byte, then every second one, and so on, which compress better. Shape: [bytes, numbers]."""
     return np.ascontiguousarray(numbers.astype(dtype)[:, None].view(np.uint8).T)

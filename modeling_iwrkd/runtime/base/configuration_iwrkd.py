@@ -14,6 +14,7 @@ FORMAT_VERSION = 3
 
 CHOICES = {
     "pooling": ("first", "mean"),
+    "space_marks": ("all", "words", "none"),
     "encoder_training": ("frozen", "low-rank", "full"),
     "positions": ("kept", "frozen", "zeroed"),
     "arc_loss": ("softmax", "bce"),
@@ -51,6 +52,8 @@ class IWRKDConfig(_VersionedConfig):
         window: Subwords in one pass of the encoder. Longer sentences go through overlapping windows.
         pooled_layers: A subword's vector is the mean of this many top layers. With 0 it is its input embedding.
         pooling: A word's vector is its `first` subword's, or the `mean` of all.
+        space_marks: Before what the encoder reads a subword that is only the space, such as `▁`: `all`, `words` with a
+            letter or digit, or `none`. Most punctuation and half of all Chinese words have one, which costs time.
         transliterate: Whether the encoder gets Latin letters in place of characters that its vocabulary lacks.
         encoder_training: `frozen`, `low-rank` (updates of size `rank` to its linear maps) or `full`.
         trained_layers: How many top layers train. 0 means all, and with `full` the embeddings too.
@@ -98,6 +101,7 @@ class IWRKDConfig(_VersionedConfig):
     window: int = 512
     pooled_layers: int = 1
     pooling: str = "first"
+    space_marks: str = "all"
     transliterate: bool = False
     encoder_training: str = "full"
     trained_layers: int = 0

@@ -48,7 +48,7 @@ class Companions:
             path = find(file) if file in COMPANION_FILES else None
             if (path is None or not path.is_file()) and file in COMPANION_FILES:
                 path = Path(name).parent / SHARED_FOLDER / file
-            if path is None or not path.is_file() or _digest(path) != digest:
+            if path is None or not path.is_file() or _noted_digest(path, path.stat().st_ctime_ns) != digest:
                 raise CheckpointError(f"{name}: {file} is missing or damaged; copy or download it again")
             if file == SEGMENTER_FILE:
                 companions.segmenter = _segmenter(path, digest)
@@ -84,5 +84,11 @@ def _segmenter(path: Path, digest: str) -> TrainedSegmenter:
     return TrainedSegmenter.load(path)
 
 
+@lru_cache(maxsize=len(COMPANION_FILES))
+def _noted_digest(path: Path, changed: int) -> str:
+    return _digest(path)
+
+
 def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()[:32]
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]

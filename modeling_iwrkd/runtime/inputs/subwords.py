@@ -35,14 +35,22 @@ class Window(NamedTuple):
 class SubwordSplitter:
     """Turns sentences into windows of subwords, such that every word has at least one subword of its own.
 
-    `backend` is a `tokenizers.Tokenizer`. Words are split one by one, so none can run into its neighbour. With
-    `transliterate`, the encoder gets Latin letters in place of characters that its vocabulary lacks.
+    `backend` is a `tokenizers.Tokenizer`. Words are split one by one, so none can run into its neighbour. The last
+    four arguments are the config's fields.
     """
 
     def __init__(
-        self, backend: Any, *, pad_id: int, unknown_id: int, window: int, pooling: str, transliterate: bool = False
+        self,
+        backend: Any,
+        *,
+        pad_id: int,
+        unknown_id: int,
+        window: int,
+        pooling: str,
+        transliterate: bool = False,
+        space_marks: str = "all",
     ) -> None:
-        self.transliterate = transliterate
+        self.transliterate, self.space_marks = transliterate, space_marks
         self.backend, self.pad_id, self.unknown_id, self.pooling = backend, pad_id, unknown_id, pooling
         probe = self._encode(["a"], add_special_tokens=True)[0]
         inside = [place for place, special in enumerate(probe.special_tokens_mask) if not special]
@@ -91,6 +99,9 @@ class SubwordSplitter:
             ids = [piece for piece in spelled if piece not in self._special_ids]
         if self._blank_ids.issuperset(ids):
             return [self.unknown_id]
+        if ids[0] in self._blank_ids and self.space_marks != "all":
+            is_kept = self.space_marks == "words" and any(map(str.isalnum, text))
+            ids = ids if is_kept else ids[1:]
         return ids[:_MAX_PIECES]
 
     def _readable(self, word: str) -> str:

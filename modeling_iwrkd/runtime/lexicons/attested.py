@@ -7,13 +7,15 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, count, takewhile
+from itertools import count, takewhile
 from operator import eq, itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
 NO_LEMMA = -1
+NUMBERS = ("change_ids", "cell_ids", "cell_counts")
+"""The columns that are arrays."""
 
 
 class Reading(NamedTuple):
@@ -23,7 +25,7 @@ class Reading(NamedTuple):
     features: Sequence[str] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Attested:
     """Forms in lower case, sorted from their ends, so that those with one ending are one slice of each column.
 
@@ -31,6 +33,7 @@ class Attested:
         backwards: Each form, reversed.
         changes: How many letters to cut from a form's end, and what to put there, for its lemma in lower case.
         change_ids: For each form its change, or `NO_LEMMA`.
+        lemmas: All of them in lower case, sorted.
         cased: The lemmas that are not in lower case, by their form.
         cells: The sets of features, as CoNLL-U writes them.
         cell_ids: Those of the first form, then those of the second, and so on. `cell_counts` says how many each has.
@@ -38,11 +41,12 @@ class Attested:
 
     backwards: Sequence[str]
     changes: Sequence[tuple[int, str]]
-    change_ids: Sequence[int]
+    change_ids: np.ndarray
+    lemmas: Sequence[str]
     cased: Mapping[str, str]
     cells: Sequence[str]
-    cell_ids: Sequence[int]
-    cell_counts: Sequence[int]
+    cell_ids: np.ndarray
+    cell_counts: np.ndarray
 
     @classmethod
     def of(cls, readings: Mapping[str, Reading]) -> Attested:
@@ -55,28 +59,29 @@ class Attested:
         return cls(
             backwards=[form[::-1] for form in forms],
             changes=list(changes),
-            change_ids=[changes[own_changes[form]] if form in lemmas else NO_LEMMA for form in forms],
+            change_ids=np.array([changes[own_changes[f]] if f in lemmas else NO_LEMMA for f in forms], np.int32),
+            lemmas=sorted({lemma.lower() for lemma in lemmas.values()}),
             cased={form: lemma for form, lemma in lemmas.items() if lemma != lemma.lower()},
             cells=list(cells),
-            cell_ids=[cells[cell] for own in sets for cell in own],
-            cell_counts=list(map(len, sets)),
+            cell_ids=np.array([cells[cell] for own in sets for cell in own], np.int32),
+            cell_counts=np.array(list(map(len, sets)), np.int32),
         )
 
     def lemma_of(self, form: str) -> str | None:
         place = self.places.get(form[::-1])
-        if place is None or self.change_ids[place] == NO_LEMMA:
+        if place is None or (change := self.change_ids.item(place)) == NO_LEMMA:
             return None
-        cut, ending = self.changes[self.change_ids[place]]
+        cut, ending = self.changes[change]
         return self.cased.get(form) or form[: len(form) - cut] + ending
 
     def is_lemma(self, lemma: str) -> bool:
         """Whether some form has it, in any case."""
-        return lemma[::-1] in self._backward_lemmas
+        return lemma in self._lemmas
 
     @cached_property
     def capital_share(self) -> float:
         """Of the lemmas in a script with capitals, those that start with one."""
-        firsts = Counter(map(itemgetter(-1), self._backward_lemmas))
+        firsts = Counter(map(itemgetter(0), self.lemmas))
         capitals = sum(map(str.isupper, map(itemgetter(0), set(self.cased.values()))))
         return (capitals + 1) / (sum(n for letter, n in firsts.items() if letter != letter.upper()) + 2)
 
@@ -96,10 +101,10 @@ class Attested:
     def cells_of(self, form: str) -> Sequence[int]:
         """The ids of the sets of features that `form` had."""
         place = self.places.get(form[::-1])
-        return () if place is None else self.cell_ids[self._cell_starts[place] : self._cell_starts[place + 1]]
+        return [] if place is None else self.cells_in(slice(place, place + 1)).tolist()
 
     def cells_in(self, places: slice) -> np.ndarray:
-        return self._cell_ids[self._cell_starts[places.start] : self._cell_starts[places.stop]]
+        return self.cell_ids[self._cell_starts[places.start] : self._cell_starts[places.stop]]
 
     @cached_property
     def places(self) -> dict[str, int]:
@@ -107,18 +112,12 @@ class Attested:
         return dict(zip(self.backwards, count(), strict=False))
 
     @cached_property
-    def _backward_lemmas(self) -> set[str]:
-        cuts, endings = [cut for cut, _ in self.changes], [ending[::-1] for _, ending in self.changes]
-        pairs = zip(self.backwards, self.change_ids, strict=True)
-        return {endings[number] + form[cuts[number] :] for form, number in pairs if number != NO_LEMMA}
-
-    @cached_property
-    def _cell_ids(self) -> np.ndarray:
-        return np.fromiter(self.cell_ids, int, len(self.cell_ids))
+    def _lemmas(self) -> set[str]:
+        return set(self.lemmas)
 
     @cached_property
     def _cell_starts(self) -> list[int]:
-        return list(accumulate(self.cell_counts, initial=0))
+        return [0, *self.cell_counts.cumsum().tolist()]
 
 
 NOTHING = Attested.of({})

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import struct
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
 
-from ..base.arrays import ranges
+from ..base.arrays import distinct_keys, ranges
 from ..base.labels import UPOS
 
 _KEY_SHIFT, _LABEL_SHIFT = 32, 24
@@ -41,7 +42,7 @@ def relation_key(context: str) -> int:
 @lru_cache(maxsize=1 << 16)
 def tag_keys(word: str) -> bytes:
     """Those of `tag_contexts`, as uint32."""
-    return np.array(list(map(tag_key, tag_contexts(word))), np.uint32).tobytes()
+    return struct.pack("5I", *map(tag_key, tag_contexts(word)))
 
 
 def relation_keys(forms: np.ndarray, tags: np.ndarray, is_before: np.ndarray, above: np.ndarray) -> np.ndarray:
@@ -70,11 +71,12 @@ def count_table(numbers: Mapping[str, Sequence[int]], key_of: Callable[[str], in
 
 def counts_in(table: np.ndarray, keys: np.ndarray, labels: int) -> np.ndarray:
     """Shape: that of `keys`, and then [labels]."""
-    lowest = keys.ravel().astype(np.uint64) << np.uint64(_KEY_SHIFT)
+    distinct, back = distinct_keys(keys)
+    lowest = distinct.astype(np.uint64) << np.uint64(_KEY_SHIFT)
     owners, places = ranges(table.searchsorted(lowest), table.searchsorted(lowest | np.uint64(0xFFFFFFFF)))
-    counts, found = np.zeros((keys.size, labels), np.float32), table[places].astype(np.uint32)
+    counts, found = np.zeros((len(distinct), labels), np.float32), table[places].astype(np.uint32)
     counts[owners, found >> _LABEL_SHIFT] = found & _MOST
-    return counts.reshape(*keys.shape, labels)
+    return counts.take(back, axis=0)
 
 
 def log_chances(counts: np.ndarray) -> np.ndarray:

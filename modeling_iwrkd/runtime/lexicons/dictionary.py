@@ -10,14 +10,18 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields
 from functools import cache, cached_property
+from itertools import product
 from typing import Any
 
+import numpy as np
+
+from ..base.arrays import from_planes, planes
 from ..segmentation.habits import Habits
 from ..segmentation.hashing import Table
 from ..segmentation.marks import lowered
 from ..segmentation.profiles import profile, words_of
 from ..segmentation.recognition import Recogniser
-from .attested import NOTHING, Attested, Reading
+from .attested import NOTHING, NUMBERS, Attested, Reading
 from .feature_sets import FeatureSets
 from .lemma_choice import LemmaChoice
 
@@ -31,9 +35,10 @@ ByTag = dict[str, Attested]
 
 
 class Dictionary:
-    """A zip archive with a JSON file for each language, which is read when a sentence in it first comes.
+    """A zip archive with two files for each language, which are read when a sentence in it first comes.
 
-    A file has the columns of an `Attested` for each tag, so opening a language takes a few milliseconds.
+    They have the columns of an `Attested` for each tag, so opening a language takes a few milliseconds. The arrays
+    stand end to end in `LANGUAGE.numbers`, and `LANGUAGE.json` has their lengths and the other columns.
     """
 
     def __init__(self, archive: bytes = b"") -> None:
@@ -78,8 +83,10 @@ class Dictionary:
             for language in sorted({*self._languages, *rows}):
                 tags = _merged(self._stored(language), _attested_in(rows.get(language, ()), language))
                 columns = {tag: {f.name: getattr(tags[tag], f.name) for f in fields(Attested)} for tag in sorted(tags)}
-                text = json.dumps({"tags": columns}, ensure_ascii=False, separators=(",", ":"))
-                archive.writestr(zipfile.ZipInfo(f"{language}.json"), text, zipfile.ZIP_DEFLATED, 9)
+                numbers = np.concatenate([[], *(own[name] for own in columns.values() for name in NUMBERS)])
+                text = json.dumps({"tags": columns}, ensure_ascii=False, separators=(",", ":"), default=len)
+                for kind, content in (("json", text), ("numbers", planes(numbers, "<i4").tobytes())):
+                    archive.writestr(zipfile.ZipInfo(f"{language}.{kind}"), content, zipfile.ZIP_DEFLATED, 9)
         return Dictionary(written.getvalue())
 
     def _is_whole(self, language: str | None) -> bool:
@@ -92,7 +99,8 @@ class Dictionary:
 
     @cached_property
     def _languages(self) -> list[str]:
-        return [name.removesuffix(".json") for name in self._opened.namelist()] if self.archive else []
+        names = self._opened.namelist() if self.archive else []
+        return [name.removesuffix(".json") for name in names if name.endswith(".json")]
 
     def _stored(self, language: str | None) -> ByTag:
         if language not in self._languages:
@@ -100,6 +108,9 @@ class Dictionary:
         stored = json.loads(self._opened.read(f"{language}.json"))
         if "entries" in stored:
             return _of_format_2(**stored)
+        numbers = from_planes(np.frombuffer(self._opened.read(f"{language}.numbers"), np.uint8).reshape(4, -1), "<i4")
+        for columns, name in product(stored["tags"].values(), NUMBERS):
+            columns[name], numbers = numbers[: columns[name]], numbers[columns[name] :]
         return {tag: Attested(**columns) for tag, columns in stored["tags"].items()}
 
 

@@ -150,7 +150,7 @@ class _Endings:
         """The commonest changes to the forms with `ending`, with their chances, and the chance that is left."""
         if ending not in self._known:
             changes, counts = self._attested.changes, dict[int | None, int]()
-            ids = self._attested.change_ids[self._attested.ending_in(ending)]
+            ids = self._attested.change_ids[self._attested.ending_in(ending)].tolist()
             for number, count in Counter(ids).items() if ids else ():
                 if number != NO_LEMMA:  # a change that reaches past the ending is no guide
                     kind = number if changes[number][0] <= len(ending) else None

@@ -2,25 +2,11 @@
 
 from __future__ import annotations
 
-import threading
-import warnings
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Callable, Mapping
+from functools import cached_property
 
-from ..base.cache import cache_folder
 from .attested import NOTHING, Attested
-
-try:
-    import marisa_trie  # noqa: F401
-    import platformdirs  # noqa: F401
-    from simplemma import __version__ as simplemma_version
-    from simplemma.strategies import DictionaryLookupStrategy
-    from simplemma.strategies.dictionaries import TrieDictionaryFactory
-    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
-    HAS_SIMPLEMMA = True
-except ImportError:
-    HAS_SIMPLEMMA = False
+from .list_tries import word_list
 
 _NON_COMMERCIAL = ("la", "grc")
 """Their lists derive from treebanks under CC BY-NC-SA."""
@@ -29,7 +15,6 @@ _CODES = {"hr": "hbs", "sr": "hbs", "no": "nb", "sme": "se"}
 """Where simplemma's code is not UD's."""
 
 _SAMPLE, _PARTS, _LEAST_CHECKED, _LEAST_AGREEMENT = 400, 8, 30, 0.7
-_LOADING = threading.Lock()
 
 
 class LemmaLists:
@@ -47,35 +32,22 @@ class LemmaLists:
         self._agrees: dict[str, bool] = {}
 
     def lemma(self, form: str, tag: str) -> str | None:
-        if not self.code or self.code in _NON_COMMERCIAL:
-            return None
-        if not HAS_SIMPLEMMA:
-            warnings.warn(
-                "fewer lemmas are right without the word lists: pip install 'simplemma[marisa-trie]'", stacklevel=1
-            )
-            return None
-        if self.code not in SUPPORTED_LANGUAGES:
-            return None
-        with _LOADING:
-            if tag not in self._agrees:
-                self._agrees[tag] = self._agrees_on(tag)
-            return _lookup().get_lemma(form, self.code) if self._agrees[tag] else None
+        return self._listed(form) if self._listed and self._agrees_on(tag, self._listed) else None
 
-    def _agrees_on(self, tag: str) -> bool:
+    @cached_property
+    def _listed(self) -> Callable[[str], str | None] | None:
+        return word_list(self.code) if self.code and self.code not in _NON_COMMERCIAL else None
+
+    def _agrees_on(self, tag: str, lemma_of: Callable[[str], str | None]) -> bool:
+        if tag in self._agrees:
+            return self._agrees[tag]
         own, same = self.attested.get(tag, NOTHING), list[bool]()
         sample = own.sample(_SAMPLE)
         for part in range(_PARTS):  # one part mostly settles it
-            both = [(_lookup().get_lemma(form, self.code), own.lemma_of(form)) for form in sample[part::_PARTS]]
-            same += [listed.lower() == lemma.lower() for listed, lemma in both if listed and lemma]
+            both = [(listed, own.lemma_of(form)) for form in sample[part::_PARTS] if (listed := lemma_of(form))]
+            same += [listed.lower() == lemma.lower() for listed, lemma in both if lemma]
             if len(same) >= _LEAST_CHECKED and abs(sum(same) / len(same) - _LEAST_AGREEMENT) > len(same) ** -0.5:
                 break
         if len(same) < _LEAST_CHECKED:
-            return tag != "NOUN" and self._agrees_on("NOUN")
-        return sum(same) >= _LEAST_AGREEMENT * len(same)
-
-
-@cache
-def _lookup() -> DictionaryLookupStrategy:
-    """A list takes seconds to unpack, so it is kept on disk as a trie, which opens at once."""
-    folder = cache_folder("lemmas") / simplemma_version
-    return DictionaryLookupStrategy(TrieDictionaryFactory(len(SUPPORTED_LANGUAGES), disk_cache_dir=str(folder)))
+            return self._agrees.setdefault(tag, tag != "NOUN" and self._agrees_on("NOUN", lemma_of))
+        return self._agrees.setdefault(tag, sum(same) >= _LEAST_AGREEMENT * len(same))

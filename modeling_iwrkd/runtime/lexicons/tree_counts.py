@@ -83,8 +83,12 @@ class TreeCounts:
             self._read[language] = self._stored(language)
         return self._read.get(language)
 
+    @cached_property
+    def _opened(self) -> zipfile.ZipFile:
+        return zipfile.ZipFile(io.BytesIO(self.archive))
+
     def _stored(self, language: str | None) -> LanguageCounts | None:
-        archive = zipfile.ZipFile(io.BytesIO(self.archive))
+        archive = self._opened
         if f"{language}.json" in archive.namelist():
             return LanguageCounts.of(**json.loads(archive.read(f"{language}.json")))
         if f"{language}.tags" not in archive.namelist():

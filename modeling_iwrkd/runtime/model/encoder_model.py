@@ -138,6 +138,7 @@ class EncoderModel(CheckedModel):
                 window=self.config.window,
                 pooling=self.config.pooling,
                 transliterate=self.config.transliterate,
+                space_marks=self.config.space_marks,
             )
         return self._splitter
 

@@ -14,10 +14,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..base.arrays import distinct_keys
 from .unicode import UNSPACED, CharacterMap
 
 MARGIN = 12
 """How far beyond either end of a text a stretch may reach. There it holds spaces."""
+
+_CACHED = 512
+"""So many offsets' features fit in the processor's cache."""
 
 _BASE = 0x9E3779B97F4A7C15
 _INVERSE = pow(_BASE, -1, 1 << 64)
@@ -128,7 +132,12 @@ class Templates:
         stretches = text.hashes(places[self._starts] + shift, places[self._ends] + shift)
         values = np.array([columns[name] for name in self._values], np.uint64).reshape(len(self._values), len(at))
         atoms = np.concatenate([stretches, values])
-        return _mixed((atoms[self._atoms] * _FACTORS[:, None, None]).sum(axis=0).T + self._salts)
+        keys = np.empty((len(self._salts), len(at)), np.uint32)
+        for first in range(0, len(at), _CACHED):
+            block = atoms[:, first : first + _CACHED]
+            sums = sum(block[own] * factor for own, factor in zip(self._atoms, _FACTORS, strict=True))
+            keys[:, first : first + _CACHED] = _mixed(sums + self._salts[:, None])
+        return keys.T
 
 
 class Table(NamedTuple):
@@ -146,12 +155,12 @@ class Table(NamedTuple):
     @classmethod
     def of_keys(cls, keys: Sequence[np.ndarray]) -> Table:
         """A set: 1 for each of `keys`."""
-        unique = np.unique(np.concatenate(keys))
+        unique = distinct_keys(np.concatenate(keys))[0]
         return cls(unique, np.ones(len(unique), np.float16))
 
     def get(self, keys: np.ndarray) -> np.ndarray:
         if not len(self.keys):
             return np.zeros(keys.shape, np.float32)
-        distinct, back = np.unique(keys, return_inverse=True)  # in order, each search starts where the last one ended
+        distinct, back = distinct_keys(keys)  # in order, each search starts where the last one ended
         places = np.minimum(self.keys.searchsorted(distinct), len(self.keys) - 1)
-        return np.where(self.keys[places] == distinct, self.values[places], np.float32(0))[back].reshape(keys.shape)
+        return np.where(self.keys[places] == distinct, self.values[places], np.float32(0)).take(back)

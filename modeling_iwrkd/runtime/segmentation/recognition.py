@@ -9,6 +9,7 @@ from itertools import groupby
 import numpy as np
 
 from .habits import Habits
+from .hashing import Table
 from .marks import unpointed
 from .profiles import Profiles, is_foreign, words_of
 
@@ -53,7 +54,7 @@ class Recogniser:
         self._is_rare = np.array([len(code) > 2 and code != UNKNOWN for code in self._codes])
         self._priors = np.where(self._is_rare, _RARE_PRIOR, _COMMON_PRIOR)
         self._priors[-1] = _EXPECTED_PRIOR * (expected is not None)
-        self._telltales = words_of(_TELLTALES).keys[0]
+        self._telltales = Table.of_keys([words_of(_TELLTALES).keys[0]])
 
     def languages(self, texts: Sequence[str]) -> list[str]:
         """The language of each of `texts`, which are one document's sentences or paragraphs, in order.
@@ -84,7 +85,7 @@ class Recogniser:
         words = words_of(texts)
         sizes = np.bincount(words.rows, minlength=len(texts))
         signs = np.array([(0, 0, 0) if text.isascii() else [len(s.findall(text)) for s in _SIGNS] for text in texts]).T
-        unknown = _TELLTALE * np.bincount(words.rows, np.isin(words.keys[0], self._telltales), len(texts))
+        unknown = _TELLTALE * np.bincount(words.rows, self._telltales.get(words.keys[0]), len(texts))
         unknown = unknown + _OWN_SCRIPT * signs[0]
         arabic = np.minimum(unknown, 0) + signs[1] - 3 * signs[2] - 0.15 * sizes - 0.01
         evidence = np.column_stack([self._profiles.evidence(words, len(texts)), arabic, unknown])

@@ -94,7 +94,10 @@ class TrainedSegmenter(RuleSegmenter):
         raise CheckpointError(f"{path}: a newer iwrkd wrote this segmenter; pip install --upgrade iwrkd")
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes every table end to end, and an index in JSON. Keys are stored as steps, which compress better."""
+        """Writes every table end to end, and an index in JSON.
+
+        The file is not compressed, so that it opens fast. Keys are stored as steps, which a wheel compresses to half.
+        """
         learned = self.languages.items()
         tables = [table for _, habits in learned for table in (habits.weights, habits.vocabulary, habits.profile)]
         facts = {
@@ -106,7 +109,7 @@ class TrainedSegmenter(RuleSegmenter):
         keys, values = (np.concatenate(column) for column in zip(*tables, strict=True))
         steps, index = np.diff(keys, prepend=np.uint32(0)), np.frombuffer(json.dumps(facts).encode(), np.uint8)
         with open(path, "wb") as file:
-            np.savez_compressed(file, index=index, keys=planes(steps, "<u4"), values=planes(values, "<f2"))
+            np.savez(file, index=index, keys=planes(steps, "<u4"), values=planes(values, "<f2"))
 
 
 def _facts(habits: Habits) -> dict[str, object]:
