@@ -44,16 +44,15 @@ def segmented_sentence(
     """
     rows: list[list[str]] = []
     written, words = "", 0
-    for token in tokens:
-        form = text[token.start : token.end]
-        glued = token.end < len(text) and not SPACE.match(text, token.end)
-        written += form + " " * (not glued)
-        several = len(token.words) > 1
-        number = f"{words + 1}-{words + len(token.words)}" if several else str(words + 1)
-        rows.append([number, form, *"_" * 7, "SpaceAfter=No" if glued else "_"])
-        if several:
-            rows += ([str(number), word, *"_" * 8] for number, word in enumerate(token.words, words + 1))
-        words += len(token.words)
+    for start, end, own in tokens:
+        form = text[start:end]
+        glued = text[end : end + 1] not in " " and not SPACE.match(text, end)
+        written += form if glued else form + " "
+        number = f"{words + 1}-{words + len(own)}" if len(own) > 1 else str(words + 1)
+        rows.append([number, form, "_", "_", "_", "_", "_", "_", "_", "SpaceAfter=No" if glued else "_"])
+        if len(own) > 1:
+            rows += ([str(number), word, *"_" * 8] for number, word in enumerate(own, words + 1))
+        words += len(own)
     comments = [*comments, f"# text = {written.rstrip(' ')}"]
     return Sentence(source, comments, rows, [line] * len(rows), language=language_of(tokens))
 

@@ -35,7 +35,7 @@ _PERSONS = "[you]"
 _RESERVED = re.compile(r"[%/\s]|^[(\[](?=.)")
 _MAYBE_RESERVED = re.compile(r"[%/(\[\s]")
 _CHECKSUM = re.compile(r"\([0-9a-f]{8}\)")
-CELLS = itemgetter(*COLUMNS)
+CELLS, _RECORDED = itemgetter(*COLUMNS), itemgetter(FORM, *COLUMNS)
 
 
 class Origin(Enum):
@@ -66,11 +66,11 @@ def record_of(rows: Sequence[Sequence[str]], origins: Sequence[Mapping[int, Orig
         return NO_GUESSES
     entries = []
     for row, word in zip(rows, origins, strict=True):
-        cells = [row[FORM], *CELLS(row)]
+        cells = _RECORDED(row)
         if len(joined := "".join(cells)) > _LONGEST_CELL or _MAYBE_RESERVED.search(joined):
             cells = [_RESERVED.sub(lambda found: quote(found[0], safe=""), _shortened(cell)) for cell in cells]
-        if word != ALL_GUESSED:
-            cells[1:] = map(_field, cells[1:], CELLS(word))
+        if word is not ALL_GUESSED:
+            cells = [cells[0], *map(_field, cells[1:], CELLS(word))]
         entries.append("/".join(cells))
     text = " ".join(entries)
     return f"{text} {_checksum(text)}"

@@ -76,7 +76,7 @@ class FlatBert(nn.Module):
             for number, layer in enumerate(layers)
         )
         self.steps = [scale.step / pooled_layers for scale in scales[-pooled_layers:]]
-        self.centre = sum(scale.centre for scale in scales[-pooled_layers:]) / pooled_layers
+        self.centre = torch.stack([scale.centre for scale in scales[-pooled_layers:]]).sum(dim=0) / pooled_layers
         self.start = torch.stack(starts[-pooled_layers:]).sum(dim=0) / pooled_layers
 
     def forward(self, input_ids: Tensor) -> Tensor:
@@ -116,7 +116,7 @@ class _Layer(nn.Module):
         self.activation = TanhGelu.apply if type(activation).__name__ == "GELUActivation" else activation
         # Behind the activation, a few units are huge in a few subwords, which no fixed range can serve.
         self.narrowing = Int8Linear(output.dense, RowQuantiser(InputRange.of(seen[output.dense])))
-        self.narrowing.bias = self.narrowing.bias + middle.centre
+        self.narrowing.bias = nn.Buffer(self.narrowing.bias + middle.centre)
         self.above_norm = above.written_by(output.LayerNorm)
 
     def forward(self, units: Tensor, shaped: Tensor) -> Tensor:

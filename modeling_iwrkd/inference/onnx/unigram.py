@@ -46,10 +46,9 @@ def write_pieces(tokenizer: Tokenizer, path: Path) -> None:
     model["vocab"] = [[added.get(number, f"\0{number}" * 8), 0.0] for number in framed]
     for token in frame["added_tokens"]:
         token["id"] = framed.index(token["id"])
+    facts = json.dumps({"frame": frame, "framed": framed, "longest": max(map(len, pieces))})
     with path.open("wb") as file:
-        table = {"hashes": hashes, "ids": ids.astype(np.int32), "scores": np.array(scores)[ids]}
-        facts = json.dumps({"frame": frame, "framed": framed, "longest": max(map(len, pieces))}).encode()
-        np.savez(file, facts=np.frombuffer(facts, np.uint8), **table)
+        np.savez(file, facts=np.bytes_(facts), hashes=hashes, ids=ids.astype(np.int32), scores=np.array(scores)[ids])
 
 
 class HashedUnigram:

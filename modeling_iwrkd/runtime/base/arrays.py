@@ -72,8 +72,10 @@ def ranges(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 def sorted_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Flat uint32 `keys` in order, and where each was. Sorting both as one number is far faster than argsort."""
-    both = np.sort(keys.astype(np.uint64) << np.uint64(32) | np.arange(len(keys), dtype=np.uint64))
-    return (both >> np.uint64(32)).astype(np.uint32), both.astype(np.uint32)
+    halves = np.empty((len(keys), 2), "<u4")
+    halves[:, 0], halves[:, 1] = np.arange(len(keys), dtype=np.uint32), keys
+    halves.view("<u8").ravel().sort()
+    return halves[:, 1].copy(), halves[:, 0]
 
 
 def distinct_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

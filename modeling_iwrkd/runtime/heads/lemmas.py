@@ -120,11 +120,17 @@ def edit_rule(form: str, lemma: str) -> str:
 
 def edited(form: str, rule: str) -> str | None:
     """What `rule` makes of `form`, or None if it would leave nothing of it."""
-    case, front, prefix, back, suffix = rule.split("\t")
+    case, front, prefix, back, suffix = _fields(rule)
     form = _cased(_composed(form), case)
-    if int(front) + int(back) >= len(form):
+    if front + back >= len(form):
         return None
-    return _composed(" ".join((prefix + form[int(front) : len(form) - int(back)] + suffix).split()))
+    return _composed(" ".join((prefix + form[front : len(form) - back] + suffix).split()))
+
+
+@lru_cache(maxsize=2 * _MOST_RULES)
+def _fields(rule: str) -> tuple[str, int, str, int, str]:
+    case, front, prefix, back, suffix = rule.split("\t")
+    return case, int(front), prefix, int(back), suffix
 
 
 def _cased(form: str, case: str) -> str:

@@ -20,9 +20,9 @@ class Verdict(IntEnum):
 
 
 _MARK = re.compile(
-    rf"""(?P<own> [.!?。…]+(?:\ [!?。]+(?!\S))* )
+    rf"""(?=[.!?。…;:፡|lI]) (?: (?P<own> [.!?。…]+(?:\ [!?。]+(?!\S))* )
     | (?P<greek> ;+ ) | (?P<ethiopic> [:፡]{{2}} ) | (?P<armenian> :(?=\ ) )
-    | (?P<indian> \|\|? | (?<=[{LETTER}\u0900-\u0dff]\ )[lI](?!\S) )""",
+    | (?P<indian> \|\|? | (?<=[{LETTER}\u0900-\u0dff]\ )[lI](?!\S) ) )""",
     re.X,
 )
 # Keyboards that lack a script's own mark get a look-alike, which counts only after that script.

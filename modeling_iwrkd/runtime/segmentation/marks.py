@@ -17,7 +17,7 @@ _READING_AIDS = {
     "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7]": frozenset("he hbo arc".split()),
     "[\u064b-\u0652\u0670\u06d6-\u06dc\u06df-\u06e4]|\u0640(?=\u0640*[^\\W\\d\u0640])": ARABIC | {"fa", "ur", "ps"},
 }
-_STAND_IN = re.compile(r"(?<=[^\W\d_])[`´](?=[^\W\d_])")
+_STAND_IN = re.compile(r"[`´](?<=[^\W\d_].)(?=[^\W\d_])")
 _UZBEK_STAND_IN = re.compile(r"(?<=[^\W\d_])[`´](?=[^\W\d_])|(?<=[a-z][og])[`´]")
 _WITH_APOSTROPHES = frozenset("af be ca cy da de en fi fr it nl no pt tr uk uz".split())
 

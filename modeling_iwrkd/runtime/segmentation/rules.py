@@ -15,7 +15,7 @@ from ..base.errors import IWRKDError
 from ..base.languages import language_code
 from .conventions import conventions_for
 from .ends import Verdict, sentence_ends
-from .hashing import MARGIN
+from .hashing import MARGIN, code_points
 from .layout import stretches
 from .marks import with_apostrophes, without_aids
 from .protocol import Segment, Token, language_of
@@ -124,7 +124,7 @@ def draft(paragraph: str, language: str | None, letters: str = "") -> Draft:
 
 def token_spans(text: str, cuts: Iterable[int]) -> list[Span]:
     """The stretches between `cuts`, less the spaces."""
-    is_space = np.frombuffer(f" {text} ".encode("utf-32-le", "surrogatepass"), np.uint32) == ord(" ")
+    is_space = code_points(f" {text} ") == ord(" ")
     is_edge = is_space[:-1] | is_space[1:]
     is_edge[list(cuts)] = True
     starts, ends = np.flatnonzero(is_edge & ~is_space[1:]), np.flatnonzero(is_edge & ~is_space[:-1])

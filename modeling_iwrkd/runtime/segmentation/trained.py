@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import json
 import os
 import re
@@ -28,7 +27,7 @@ UNNAMED = "und"
 """The code of a language that was learned without one."""
 
 _FORMAT = 1
-_PLAIN_END = re.compile(r"(?<=[^\W\d_]{4})[.!?।] +(?=[^\W\d_a-zа-яà-ÿ])|。(?=\w)")
+_PLAIN_END = re.compile(r"[.!?।。](?:(?<=[^\W\d_]{4}[^。]) +(?=[^\W\d_a-zа-яà-ÿ])|(?<=。)(?=\w))")
 # What a cut-off or overwritten archive raises, by where the damage lies.
 _DAMAGE = (OSError, ValueError, EOFError, KeyError, TypeError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
@@ -74,11 +73,12 @@ class TrainedSegmenter(RuleSegmenter):
     def load(cls, path: str | os.PathLike[str]) -> TrainedSegmenter:
         """Reads what `save` wrote. The archive's checksums find damage."""
         try:
-            with zipfile.ZipFile(path) as archive:
-                index, steps, weights = (_array(archive, name) for name in ("index", "keys", "values"))
+            with open(path, "rb") as file, np.lib.npyio.NpzFile(file) as archive:
+                index, steps, weights = archive["index"], archive["keys"], archive["values"]
             facts = json.loads(index.tobytes())
             if facts["format"] == _FORMAT:
-                keys, values = from_planes(steps, "<u4").cumsum(dtype=np.uint32), from_planes(weights, "<f2")
+                keys, values = from_planes(steps, "<u4"), from_planes(weights, "<f2")
+                keys.cumsum(dtype=np.uint32, out=keys)
                 edges = pairwise(accumulate(facts["sizes"], initial=0))
                 tables = (Table(keys[start:end], values[start:end]) for start, end in edges)
                 if not sum(facts["sizes"]) == len(keys) == len(values) or len(facts["sizes"]) != 3 * len(
@@ -116,7 +116,3 @@ def _facts(habits: Habits) -> dict[str, object]:
     """Forms are sorted, so that their order tells nothing of the text that they came from."""
     fused, endings = (dict(sorted(table.items())) for table in (habits.fused, habits.endings))
     return {"fit": habits.fit, "coverage": habits.coverage, "fused": fused, "endings": endings}
-
-
-def _array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
-    return np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)

@@ -41,31 +41,30 @@ _LIKELY_FRENCH_CLITIC = re.compile(
 )
 
 _WIDE = UNSPACED + "\u3000-\u303f\uff00-\uffef"
-_ADDRESS = re.compile(
-    rf"""(?:https?://|www\.)[^\s<>"{_WIDE}]*[^\s<>"{_WIDE}.,;:!?)\]'”’»]
+# Compiled only for a text that needs it, since its wide classes take long.
+_ADDRESS = rf"""(?x) (?:https?://|www\.)[^\s<>"{_WIDE}]*[^\s<>"{_WIDE}.,;:!?)\]'”’»]
     | (?<![\w.+-])[A-Za-z0-9_.+-]{{1,64}}@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*
     | (?<![^\W{_WIDE}])(?<![&@\#/])[@\#＃](?=\d*[^\W\d])
-      (?:\w{{1,20}}(?![^\s\#＃.,!?)])(?<=[{_WIDE}{LETTER}]) | [^\W{_WIDE}]+(?:@[\w-]+(?:\.[\w-]+)+)?)""",
-    re.X,
-)
+      (?:\w{{1,20}}(?![^\s\#＃.,!?)])(?<=[{_WIDE}{LETTER}]) | [^\W{_WIDE}]+(?:@[\w-]+(?:\.[\w-]+)+)?)"""
+# A pattern that starts with the characters it can match, or looks ahead for them, scans a text several times as fast.
 _WHOLE = re.compile(
-    r"""(?<![\w/:-])(?:\d{1,4}(?:[/:]\d{1,4}){1,2} | (?:\d{1,4}-){2}\d{1,4} | \d{3}-\d{4})(?![\d/])
+    r"""(?=[\d:;A-Z.!?*=<>+…`'፡|-]) (?: (?<![\w/:-])(?:\d{1,4}(?:[/:]\d{1,4}){1,2} | (?:\d{1,4}-){2}\d{1,4} | \d{3}-\d{4})(?![\d/])
     | (?<!\S)[:;]-?[()DP](?!\w)
     | \b[A-Z]{1,2}&[A-Z]{1,2}\b
     | [.!?]{2,} | -{2,} | \*{2,} | ={2,} | <{2,} | >{2,} | \+{2,} | …{2,} | `` | ''
-    | (?<=[\u1200-\u137f])[:፡]{2} | (?<=[\u1200-\u137f]\ )[:፡]{2} | (?<=[\u0900-\u0dff\u01c0\ ])\|\|""",
+    | (?<=[\u1200-\u137f])[:፡]{2} | (?<=[\u1200-\u137f]\ )[:፡]{2} | (?<=[\u0900-\u0dff\u01c0\ ])\|\| )""",
     re.X,
 )
 _UNSPACED = re.compile(f"[{_WIDE}]")
-_INFLECTED_NUMBER = re.compile(rf"(?<=[\d%])['’](?=[^\W\d_{_WIDE}])")
-_INFLECTED_WITH_COLON = re.compile(r"(?<=[\d%]):(?=[a-zäö])")
-_APOSTROPHE = re.compile(r"(?<![\w'’.,!?])(?P<opening>['’‘‚])(?=\w)|(?<=[^\s'’])['’‘](?![\w'’])")
+_INFLECTED_NUMBER = re.compile(rf"['’](?<=[\d%].)(?=[^\W\d_{_WIDE}])")
+_INFLECTED_WITH_COLON = re.compile(r":(?<=[\d%].)(?=[a-zäö])")
+_APOSTROPHE = re.compile(r"['’‘‚](?:(?<![\w'’.,!?].)(?=(?P<opening>\w))|(?<=[^\s'’][^‚])(?![\w'’]))")
 _CLIPPED = re.compile(r"(?:[nstkmr]|ns|em|til|tis|twas|cause|\d0s)(?![\w'’])")
-_INVISIBLE_START = re.compile(rf"(?<!\S){STRAY}+(?=\S)")
+_INVISIBLE_START = re.compile(rf"{STRAY}(?<!\S.){STRAY}*(?=\S)")
 _GENDER_MARK = re.compile(
-    r"(?<=[^\W\d_]{2})(?:\*(?=[a-zäöüé])|[:_·](?=(?:in|innen\w*|e[mnrs]?|[mnrs])\b)|/-?(?=in(?:nen)?\b))"
+    r"(?=[*:_·/])(?<=[^\W\d_]{2})(?:\*(?=[a-zäöüé])|[:_·](?=(?:in|innen\w*|e[mnrs]?|[mnrs])\b)|/-?(?=in(?:nen)?\b))"
 )
-_TSHEG = re.compile("(?<=[^ ])[\u0f0b\u0f0c]")
+_TSHEG = re.compile("[\u0f0b\u0f0c](?<=[^ ].)")
 
 
 def sure_joints(simple: str) -> Iterator[int]:
@@ -78,7 +77,7 @@ def sure_joints(simple: str) -> Iterator[int]:
 def addresses(simple: str) -> list[Span]:
     """Web and mail addresses, hashtags and user names. Each is one token, in any language."""
     if "@" in simple or "#" in simple or "＃" in simple or "://" in simple or "www." in simple:
-        return [address.span() for address in _ADDRESS.finditer(simple)]
+        return [address.span() for address in re.finditer(_ADDRESS, simple)]
     return []
 
 
@@ -154,8 +153,9 @@ def _edge_apostrophes(simple: str, conventions: Conventions) -> Iterator[int]:
 
 
 def _english_cuts(simple: str, edges: list[int], conventions: Conventions) -> Iterator[int]:
+    is_english = conventions.language == "en"
     for start, end in pairwise(edges):
-        if (cut := _english_cut(simple[start:end], conventions.language == "en")) is not None:
+        if end - start > 1 and (cut := _english_cut(simple[start:end], is_english)) is not None:
             yield start + cut
 
 
