@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import onnx
 import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
@@ -21,7 +22,7 @@ from ...runtime.layers.word_encoder import subword_vectors, updated_maps
 from ...runtime.lexicons.lexicon import Lexicon
 from .flat_bert import FlatBert
 from .layout import ARCS, GLOSSED_ARCS, LEMMAS, RELATIONS
-from .operators import InputRange, Int8Embedding, Int8Linear, RowQuantiser
+from .operators import LATER, LATER_OPSET, InputRange, Int8Embedding, Int8Linear, RowQuantiser
 from .sessions import write_optimised
 
 _LEAST_INT8_SIZE = 128
@@ -156,11 +157,16 @@ def _traced(module: nn.Module, inputs: Mapping[str, Any], outputs: Mapping[str, 
             input_names=list(inputs),
             output_names=list(outputs),
             dynamic_axes={name: dict(enumerate(names)) for name, names in axes.items()},
-            opset_version=17,
+            opset_version=20,
             dynamo=False,
             autograd_inlining=False,
         )
-    return written.getvalue()
+    graph = onnx.load_from_string(written.getvalue())
+    for node in graph.graph.node:
+        node.domain = node.domain.removeprefix(LATER)
+    del graph.opset_import[:]
+    graph.opset_import.extend([onnx.helper.make_opsetid("", LATER_OPSET), onnx.helper.make_opsetid("com.microsoft", 1)])
+    return bytes(graph.SerializeToString())
 
 
 class _Encoder(nn.Module):

@@ -9,6 +9,9 @@ from torch import Tensor, nn
 from torch.autograd import Function
 from torch.nn import functional
 
+LATER, LATER_OPSET = "later", 23
+"""The tracer knows only older sets of ONNX's operators, so one that is new in this set goes by another domain."""
+
 _OUTLIER = 3.0
 """A channel is narrowed if it spreads this many times as far as the median one."""
 
@@ -201,5 +204,5 @@ class Attention(Function):
 
     @staticmethod
     def symbolic(graph: Any, query: Any, key: Any, value: Any, heads: int) -> Any:
-        mixed = graph.op("com.microsoft::MultiHeadAttention", query, key, value, num_heads_i=heads)
+        mixed = graph.op(f"{LATER}::Attention", query, key, value, q_num_heads_i=heads, kv_num_heads_i=heads)
         return mixed.setType(query.type().with_sizes([None, None, None]))
