@@ -22,7 +22,7 @@ class Progress:
 
     def name(self, description: str) -> None:
         if self._bar is not None:
-            self._bar.set_description(description, refresh=False)
+            self._bar.set_description_str(description, refresh=False)
 
     def close(self) -> None:
         if self._bar is not None:

@@ -3,6 +3,7 @@ import shutil
 import sys
 
 import numpy as np
+import onnx
 import pytest
 import torch
 import transformers
@@ -11,7 +12,9 @@ from support import COMMAND, arcs_of, run_process
 from toy import toy_rows
 
 from modeling_iwrkd import IWRKDError, load_parser
+from modeling_iwrkd.inference.onnx.graphs import probe_ids, write_encoder
 from modeling_iwrkd.inference.onnx.operators import InputRange, Int8Linear, RowQuantiser
+from modeling_iwrkd.inference.onnx.sessions import run, session
 from modeling_iwrkd.runtime.parsing.starting import start_parsing
 from modeling_iwrkd.training.tiny_encoder import tiny_encoder
 
@@ -94,6 +97,22 @@ def test_int8_vectors_are_near_torchs_and_the_same_bits_in_any_batch(new_parser,
     assert 0 < np.abs(found - wanted)[mask].mean() < 0.02
     for words, vectors in zip(WORDS[:-1], found, strict=True):
         assert np.array_equal(export.encoder.word_vectors(batch([words]))[0], vectors[: len(words)])
+
+
+@pytest.mark.parametrize("kind", ["bert", "xlm-roberta"])
+@pytest.mark.parametrize(("mixing", "is_skipped"), [(1, True), (12, False)], ids=["constant", "varying"])
+def test_the_first_subword_is_computed_only_if_it_varies(new_parser, tmp_path, kind, mixing, is_skipped):
+    model = new_parser(saved_encoder(kind, tmp_path / "encoder", **WIDE), pooled_layers=2).eval()
+    ids = probe_ids(model, windows=4, subwords=9)
+    with torch.no_grad():
+        for name, weight in model.encoder.named_parameters():
+            weight += 0.2 * torch.randn_like(weight) * ("bias" in name or "LayerNorm" in name)
+            weight *= mixing if name.endswith("attention.output.dense.weight") else 1
+        wanted = torch.stack(model.encoder(input_ids=ids, output_hidden_states=True).hidden_states[-2:]).mean(dim=0)
+    write_encoder(model, path := tmp_path / "encoder.onnx")
+    assert any(node.op_type == "Pad" for node in onnx.load(path).graph.node) == is_skipped
+    errors = np.abs(run(session(path), {"input_ids": ids.numpy()})["vectors"] - wanted.numpy()).mean(axis=(0, 2))
+    assert errors[0] < 0.06 and errors[1:].max() < 0.035
 
 
 def test_int8_weights_cannot_overflow_a_16_bit_sum_of_two_products():

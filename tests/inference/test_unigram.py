@@ -1,4 +1,4 @@
-"""The export's tokenizer, which loads only some of its pieces, against the whole one."""
+"""The export's tokenizer, which has a search of its own, against the whole one."""
 
 import pytest
 from hypothesis import example, given
@@ -30,8 +30,20 @@ WORDS = st.lists(st.sampled_from([*"abcé ﬁж\0▁", "<s>", "<mask>", "<unk>"]
 @given(st.lists(WORDS | st.text(min_size=1), min_size=1, max_size=5))
 @example(["abc<mask>ab", "<unk>bb", "жabc"])
 def test_it_gives_the_subwords_of_the_whole_tokenizer(splitters, words):
-    whole, partial = splitters
-    assert partial.split([words]) == whole.split([words])
+    whole, hashed = splitters
+    assert hashed.split([words]) == whole.split([words])
+
+
+@pytest.mark.parametrize(
+    ("space_marks", "pieces"),
+    [("all", "▁ < ▁ f ▁a <unk>"), ("words", "< ▁ f ▁a <unk>"), ("none", "< f ▁a <unk>")],
+)
+def test_a_lone_space_mark_can_be_left_out_and_no_word_is_left_empty(splitters, space_marks, pieces):
+    backend = splitters[1].backend
+    splitter = SubwordSplitter(backend, pad_id=1, unknown_id=3, window=16, pooling="mean", space_marks=space_marks)
+    [[window]] = splitter.split([["<", "f", "a", "▁"]])
+    assert window.input_ids[1:-1] == list(map(backend.token_to_id, pieces.split()))
+    assert set(window.word_ids) == {0, 1, 2, 3, 4}
 
 
 def test_another_kind_of_tokenizer_is_left_whole(tmp_path):

@@ -4,7 +4,6 @@ import hashlib
 import json
 import shutil
 import tarfile
-import zipfile
 
 import pytest
 from support import ROOT
@@ -12,6 +11,7 @@ from toy import as_conllu, toy_rows
 
 from modeling_iwrkd import IWRKDConfig, adapt, load_parser
 from modeling_iwrkd.runtime.checkpoint.card import model_card
+from modeling_iwrkd.runtime.lexicons.dictionary import Dictionary
 from modeling_iwrkd.runtime.segmentation.trained import TrainedSegmenter
 
 SECRET = "zulo yami xeku wopa vini tasu".split()
@@ -61,8 +61,9 @@ def test_an_adapted_model_holds_sorted_forms_and_says_so(adapted, tmp_path_facto
     assert set(SECRET) <= set(words["statistics"]) & {entry[0] for entry in words["attested"]}
     assert "no running text. " in card and "- `words.json`: " in card and "annotate(" in card
     assert load_parser(adapted).companions.lexicon.gloss("zulo") == "canoe"
-    tags = json.loads(zipfile.Path(adapted / "dictionary.zip", "en.json").read_bytes())["tags"]
-    assert len(tags) > 4 and all(own["backwards"] == sorted(own["backwards"]) for own in tags.values())
+    tags = Dictionary((adapted / "dictionary.zip").read_bytes()).of("en")
+    assert len(tags) > 4
+    assert all(column == sorted(column) for own in tags.values() for column in (own.backwards, own.lemmas))
     segmenter = TrainedSegmenter.load(adapted / "segmenter.npz")
     assert [list(habits.fused) for habits in segmenter.languages.values() if habits.fused] == [["au", "zu"]]
 

@@ -89,6 +89,22 @@ def test_reading_aids_go_and_spelling_stays(language, word, expected):
     assert spelled(word, language) == expected
 
 
+def test_a_stored_dictionary_gives_back_its_forms_however_they_are_spelled():
+    words, lemmas = ["Ab c", "d\u2028e", "f", "g\nh", "𐍈s"], ["Ab", "d\u2028", None, "g", "𐍈"]
+    row = {
+        "words": words,
+        "upos": ["NOUN"] * 4 + ["VERB"],
+        "lemmas": lemmas,
+        "features": ["A=B", "_", "C=D", "_", None],
+    }
+    stored = Dictionary(Dictionary().with_rows({"xx": [row], "yy": []}).archive)
+    assert {tag: own.readings() for tag, own in stored.of("xx").items()} == {
+        "NOUN": {"ab c": ("Ab", ["A=B"]), "d\u2028e": ("d\u2028", ["_"]), "f": (None, ["C=D"])},
+        "VERB": {"𐍈s": ("𐍈", [])},
+    }
+    assert stored.of("yy") == {}
+
+
 class TestChoice:
     TREES: ClassVar = {
         "NOUN": {"bani": "Bani", "banis": "Bani", "seros": "Sero", "tulus": "Tulu", "pesa": "Pesa"},
@@ -106,6 +122,11 @@ class TestChoice:
     def test_a_lemma_has_the_ending_and_the_capital_of_its_tag(self):
         assert self.lemma("Dima", "NOUN", {"diman": 0.9, "dima": 0.1}) == "Dima"
         assert self.lemma("Dima", "VERB", {"diman": 0.1, "dima": 0.9}) == "diman"
+
+    def test_a_sure_network_overrules_the_endings_only_where_the_trees_are_many(self):
+        cases = [(0.995, True), (0.995, False), (0.95, True)]
+        found = [self.lemma("dima", "VERB", {"dim": sure, "diman": 1 - sure}, is_whole=many) for sure, many in cases]
+        assert found == ["dim", "diman", "diman"]
 
     def test_no_auxiliary_is_invented_where_the_trees_have_them_all(self):
         assert self.lemma("was", "AUX", {"wan": 0.1, "wasn": 0.9}, is_whole=True) == "wan"

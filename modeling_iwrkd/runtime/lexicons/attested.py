@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, takewhile
-from operator import eq, itemgetter
+from operator import eq
 from typing import NamedTuple
 
 import numpy as np
 
 NO_LEMMA = -1
-NUMBERS = ("change_ids", "cell_ids", "cell_counts")
-"""The columns that are arrays."""
 
 
 class Reading(NamedTuple):
@@ -34,6 +31,7 @@ class Attested:
         changes: How many letters to cut from a form's end, and what to put there, for its lemma in lower case.
         change_ids: For each form its change, or `NO_LEMMA`.
         lemmas: All of them in lower case, sorted.
+        capital_share: Of the lemmas in a script with capitals, those that start with one.
         cased: The lemmas that are not in lower case, by their form.
         cells: The sets of features, as CoNLL-U writes them.
         cell_ids: Those of the first form, then those of the second, and so on. `cell_counts` says how many each has.
@@ -43,6 +41,7 @@ class Attested:
     changes: Sequence[tuple[int, str]]
     change_ids: np.ndarray
     lemmas: Sequence[str]
+    capital_share: float
     cased: Mapping[str, str]
     cells: Sequence[str]
     cell_ids: np.ndarray
@@ -56,11 +55,13 @@ class Attested:
         changes = {change: number for number, change in enumerate(sorted(set(own_changes.values())))}
         sets = [readings[form].features for form in forms]
         cells = {cell: number for number, cell in enumerate(sorted({cell for own in sets for cell in own}))}
+        firsts = [lemma[0] for lemma in set(lemmas.values()) if lemma[0].lower() != lemma[0].upper()]
         return cls(
             backwards=[form[::-1] for form in forms],
             changes=list(changes),
             change_ids=np.array([changes[own_changes[f]] if f in lemmas else NO_LEMMA for f in forms], np.int32),
             lemmas=sorted({lemma.lower() for lemma in lemmas.values()}),
+            capital_share=(sum(map(str.isupper, firsts)) + 1) / (len(firsts) + 2),
             cased={form: lemma for form, lemma in lemmas.items() if lemma != lemma.lower()},
             cells=list(cells),
             cell_ids=np.array([cells[cell] for own in sets for cell in own], np.int32),
@@ -76,14 +77,8 @@ class Attested:
 
     def is_lemma(self, lemma: str) -> bool:
         """Whether some form has it, in any case."""
-        return lemma in self._lemmas
-
-    @cached_property
-    def capital_share(self) -> float:
-        """Of the lemmas in a script with capitals, those that start with one."""
-        firsts = Counter(map(itemgetter(0), self.lemmas))
-        capitals = sum(map(str.isupper, map(itemgetter(0), set(self.cased.values()))))
-        return (capitals + 1) / (sum(n for letter, n in firsts.items() if letter != letter.upper()) + 2)
+        place = bisect_left(self.lemmas, lemma)
+        return place < len(self.lemmas) and self.lemmas[place] == lemma
 
     def sample(self, size: int) -> list[str]:
         """At most so many forms, evenly spread."""
@@ -110,10 +105,6 @@ class Attested:
     def places(self) -> dict[str, int]:
         """Of each reversed form."""
         return dict(zip(self.backwards, count(), strict=False))
-
-    @cached_property
-    def _lemmas(self) -> set[str]:
-        return set(self.lemmas)
 
     @cached_property
     def _cell_starts(self) -> list[int]:

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields
 from functools import cache, cached_property
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from ..segmentation.hashing import Table
 from ..segmentation.marks import lowered
 from ..segmentation.profiles import profile, words_of
 from ..segmentation.recognition import Recogniser
-from .attested import NOTHING, NUMBERS, Attested, Reading
+from .attested import NOTHING, Attested, Reading
 from .feature_sets import FeatureSets
 from .lemma_choice import LemmaChoice
 
@@ -30,15 +30,16 @@ ANY_LANGUAGE = "*"
 
 _USUAL_COVERAGE = 0.9
 _WHOLE_ENTRIES = 2650
+_WORDS, _NUMBERS = ("backwards", "lemmas"), ("change_ids", "cell_ids", "cell_counts")
 
 ByTag = dict[str, Attested]
 
 
 class Dictionary:
-    """A zip archive with two files for each language, which are read when a sentence in it first comes.
+    """A zip archive with three files for each language, which are read when a sentence in it first comes.
 
-    They have the columns of an `Attested` for each tag, so opening a language takes a few milliseconds. The arrays
-    stand end to end in `LANGUAGE.numbers`, and `LANGUAGE.json` has their lengths and the other columns.
+    They have the columns of an `Attested` for each tag, so opening a language takes a few milliseconds. The long ones
+    stand end to end in `LANGUAGE.words` and `LANGUAGE.numbers`, and `LANGUAGE.json` has their lengths and the others.
     """
 
     def __init__(self, archive: bytes = b"") -> None:
@@ -82,10 +83,7 @@ class Dictionary:
         with zipfile.ZipFile(written, "w") as archive:
             for language in sorted({*self._languages, *rows}):
                 tags = _merged(self._stored(language), _attested_in(rows.get(language, ()), language))
-                columns = {tag: {f.name: getattr(tags[tag], f.name) for f in fields(Attested)} for tag in sorted(tags)}
-                numbers = np.concatenate([[], *(own[name] for own in columns.values() for name in NUMBERS)])
-                text = json.dumps({"tags": columns}, ensure_ascii=False, separators=(",", ":"), default=len)
-                for kind, content in (("json", text), ("numbers", planes(numbers, "<i4").tobytes())):
+                for kind, content in _files(tags).items():
                     archive.writestr(zipfile.ZipInfo(f"{language}.{kind}"), content, zipfile.ZIP_DEFLATED, 9)
         return Dictionary(written.getvalue())
 
@@ -108,10 +106,28 @@ class Dictionary:
         stored = json.loads(self._opened.read(f"{language}.json"))
         if "entries" in stored:
             return _of_format_2(**stored)
-        numbers = from_planes(np.frombuffer(self._opened.read(f"{language}.numbers"), np.uint8).reshape(4, -1), "<i4")
-        for columns, name in product(stored["tags"].values(), NUMBERS):
-            columns[name], numbers = numbers[: columns[name]], numbers[columns[name] :]
+        words, numbers = (self._opened.read(f"{language}.{kind}") for kind in ("words", "numbers"))
+        _take(stored["tags"].values(), _WORDS, words.decode().split("\n"))
+        _take(stored["tags"].values(), _NUMBERS, from_planes(np.frombuffer(numbers, np.uint8).reshape(4, -1), "<i4"))
         return {tag: Attested(**columns) for tag, columns in stored["tags"].items()}
+
+
+def _files(tags: ByTag) -> dict[str, str | bytes]:
+    tables = {tag: {field.name: getattr(tags[tag], field.name) for field in fields(Attested)} for tag in sorted(tags)}
+    words, numbers = ([own[name] for own in tables.values() for name in names] for names in (_WORDS, _NUMBERS))
+    short = {tag: own | {name: len(own[name]) for name in _WORDS + _NUMBERS} for tag, own in tables.items()}
+    return {
+        "json": json.dumps({"tags": short}, ensure_ascii=False, separators=(",", ":")),
+        "words": "\n".join(chain(*words)),
+        "numbers": planes(np.concatenate([[], *numbers]), "<i4").tobytes(),
+    }
+
+
+def _take(tables: Iterable[dict[str, Any]], names: Sequence[str], joined: list[str] | np.ndarray) -> None:
+    """Puts each of the columns `names` in the place of its length."""
+    start = 0
+    for columns, name in product(tables, names):
+        columns[name], start = joined[start : start + columns[name]], start + columns[name]
 
 
 def _of_format_2(features: Sequence[str], entries: Iterable[Sequence[Any]]) -> ByTag:
@@ -132,7 +148,7 @@ def _attested_in(rows: Iterable[Mapping[str, Sequence[str | None]]], language: s
     for row in rows:
         columns = (row.get(name) or [None] * len(row["words"]) for name in ("words", "upos", "lemmas", "features"))
         for form, tag, lemma, cell in zip(*columns, strict=True):
-            if form and tag:
+            if form and tag and "\n" not in form + (lemma or ""):  # CoNLL-U could not hold it either
                 form = lowered(unicodedata.normalize("NFC", form), language)
                 lemmas[form, tag].update([unicodedata.normalize("NFC", lemma)] if lemma else [])
                 features[form, tag].update([cell] if cell else [])
