@@ -15,6 +15,7 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 from typing import TypedDict
 
@@ -29,8 +30,8 @@ MIX, MIX_SENTENCES = "en fr de es pt ru fi cs id ko zh ja".split(), 40
 PEERS = {"udpipe": "ufal", "spacy": "en_core_web_sm"}
 """Each with the package that the user must have installed."""
 
-_REPEATED_UNDER = 20.0
-"""A run of fewer seconds is timed twice, and the better one counts."""
+_LONGEST_IN_ROUND = (float("inf"), float("inf"), 12.0)
+"""A machine's speed drifts, so the runs take turns, and each one's best counts. The last round has the short ones."""
 
 
 class Timing(TypedDict):
@@ -91,7 +92,7 @@ def profile(model: str, text: Path) -> list[dict[str, object]]:
 
 def timings() -> tuple[list[Timing], list[dict[str, object]]]:
     """And the profiles."""
-    found: list[Timing] = []
+    best: dict[tuple[str, int, str], tuple[float, float]] = {}
     compileall.compile_dir(modeling_iwrkd.__path__[0], quiet=1)  # as pip does, and has done for the peers
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -100,14 +101,15 @@ def timings() -> tuple[list[Timing], list[dict[str, object]]]:
         for _, command in systems:
             timed([*command, str(folder / "one.txt")], 2)  # fills the caches
         runs = [(cores, text, *system) for cores in (1, 2) for text in ("one", "ewt", "mix") for system in systems]
-        for cores, text, name, command in [*runs, (2, "tenfold", *systems[0])]:
-            arguments = [*command, str(folder / f"{text}.txt")], cores
-            first = timed(*arguments)
-            seconds, peak = min(first, timed(*arguments)) if first[0] < _REPEATED_UNDER else first
-            found.append(
-                Timing(system=name, cores=cores, text=text, words=words[text], seconds=seconds, peak_megabytes=peak)
-            )
-            print(found[-1], file=sys.stderr)
+        for longest, (cores, text, name, command) in product(_LONGEST_IN_ROUND, [*runs, (2, "tenfold", *systems[0])]):
+            if (before := best.get((name, cores, text), (0.0, 0.0)))[0] < longest:
+                now = timed([*command, str(folder / f"{text}.txt")], cores)
+                best[name, cores, text] = min(before, now) if before[0] else now
+                print(f"{name}, {text}, {cores} core(s): {now[0]:.2f} s", file=sys.stderr)
+        found = [
+            Timing(system=name, cores=cores, text=text, words=words[text], seconds=seconds, peak_megabytes=peak)
+            for (name, cores, text), (seconds, peak) in best.items()
+        ]
         profiled = ("iwrkd-small", "ewt"), ("iwrkd-small", "mix"), ("iwrkd-multi", "ewt")
         return found, [row for model, text in profiled for row in profile(model, folder / f"{text}.txt")]
 
