@@ -37,8 +37,8 @@ def test_any_other_list_is_not_used(language, attested):
     assert LemmaLists(language, attested).lemma("geese", "NOUN") is None
 
 
-@pytest.mark.parametrize("language", ["la", "grc"])
-def test_lists_for_non_commercial_use_are_never_opened(monkeypatch, language):
+@pytest.mark.parametrize("language", ["la", "grc", "../en"])
+def test_lists_for_non_commercial_use_and_codes_that_are_paths_are_never_opened(monkeypatch, language):
     monkeypatch.setattr(lemma_lists, "word_list", lambda _: pytest.fail("the list was opened"))
     assert LemmaLists(language, {"NOUN": PLURALS}).lemma("rosae", "NOUN") is None
 

@@ -48,7 +48,7 @@ class Companions:
             path = find(file) if file in COMPANION_FILES else None
             if (path is None or not path.is_file()) and file in COMPANION_FILES:
                 path = Path(name).parent / SHARED_FOLDER / file
-            if path is None or not path.is_file() or _noted_digest(path, path.stat().st_ctime_ns) != digest:
+            if path is None or not path.is_file() or _noted_digest(path, _stamp(path)) != digest:
                 raise CheckpointError(f"{name}: {file} is missing or damaged; copy or download it again")
             if file == SEGMENTER_FILE:
                 companions.segmenter = _segmenter(path, digest)
@@ -84,8 +84,14 @@ def _segmenter(path: Path, digest: str) -> TrainedSegmenter:
     return TrainedSegmenter.load(path)
 
 
+def _stamp(path: Path) -> tuple[int, ...]:
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 @lru_cache(maxsize=len(COMPANION_FILES))
-def _noted_digest(path: Path, changed: int) -> str:
+def _noted_digest(path: Path, stamp: tuple[int, ...]) -> str:
+    """So that the segmenter is not read through twice either, unless its file has changed."""
     return _digest(path)
 
 

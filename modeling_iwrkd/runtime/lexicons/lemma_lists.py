@@ -36,7 +36,8 @@ class LemmaLists:
 
     @cached_property
     def _listed(self) -> Callable[[str], str | None] | None:
-        return word_list(self.code) if self.code and self.code not in _NON_COMMERCIAL else None
+        """A code comes from a checkpoint, and names a file."""
+        return word_list(self.code) if self.code.isalpha() and self.code not in _NON_COMMERCIAL else None
 
     def _agrees_on(self, tag: str, lemma_of: Callable[[str], str | None]) -> bool:
         if tag in self._agrees:
