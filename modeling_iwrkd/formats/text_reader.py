@@ -46,7 +46,7 @@ def segmented_sentence(
     written, words = "", 0
     for start, end, own in tokens:
         form = text[start:end]
-        glued = text[end : end + 1] not in " " and not SPACE.match(text, end)
+        glued = text[end : end + 1] not in ("", " ") and not SPACE.match(text, end)
         written += form if glued else form + " "
         number = f"{words + 1}-{words + len(own)}" if len(own) > 1 else str(words + 1)
         rows.append([number, form, "_", "_", "_", "_", "_", "_", "_", "SpaceAfter=No" if glued else "_"])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -35,11 +34,9 @@ class _Scale(NamedTuple):
         return cls(centre, reach.clamp(min=1e-6) / 127, rows.mean(dim=0))
 
     def written_by(self, norm: nn.LayerNorm) -> nn.LayerNorm:
-        """A copy of `norm` that gives units."""
-        made = copy.copy(norm)
-        made._parameters = {}
-        made.weight, made.bias = nn.Parameter(norm.weight / self.step), nn.Parameter(self.units(norm.bias))
-        return made
+        """`norm`, changed so that it gives units. It gets new parameters, since it shares its own with the model."""
+        norm.weight, norm.bias = nn.Parameter(norm.weight / self.step), nn.Parameter(self.units(norm.bias))
+        return norm
 
     def read_by(self, linear: nn.Linear, shift: Tensor | float = 0.0, step: Tensor | float = 1.0) -> ByteLinear:
         """From the bytes of units to `(linear(vector) + shift) / step`."""
@@ -54,7 +51,7 @@ class FlatBert(nn.Module):
     """`subword_vectors` for windows without padding, with ranges that are fixed from the windows in `probes`.
 
     Layers pass on units, so that nothing is left to do between a layer norm and a product but to round. In XLM-R and
-    MiniLM, `<s>` comes out alike in any sentence, and is not computed.
+    MiniLM, `<s>` comes out alike in any sentence, and is not computed. It changes the modules of `encoder`.
     """
 
     def __init__(self, encoder: Any, pooled_layers: int, probes: Sequence[Tensor]) -> None:
@@ -62,13 +59,12 @@ class FlatBert(nn.Module):
         layers = encoder.encoder.layer
         first, seen = _inputs_of(encoder, probes)
         inputs = [*(layer.attention.self.query for layer in layers), None]
-        self.skipped = int(all(_spread(first[own]) < _STEADY * _spread(seen[own]) for own in inputs[:-1]))
+        self.skipped = all(_spread(first[own]) < _STEADY * _spread(seen[own]) for own in inputs[:-1])
         if not self.skipped:
             seen = {module: torch.cat([first[module], rows]) for module, rows in seen.items()}
         starts = [first[own].median(dim=0).values for own in inputs]
         scales = [_Scale.of(seen[own]) for own in inputs]
-        self.embeddings = copy.copy(encoder.embeddings)
-        self.embeddings._modules = dict(self.embeddings._modules)
+        self.embeddings = encoder.embeddings
         self.embeddings.word_embeddings = Int8Embedding.where_large(self.embeddings.word_embeddings)
         self.embeddings.LayerNorm = scales[0].written_by(self.embeddings.LayerNorm)
         self.layers = nn.ModuleList(

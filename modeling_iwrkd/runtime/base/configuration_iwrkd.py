@@ -53,7 +53,7 @@ class IWRKDConfig(_VersionedConfig):
         pooled_layers: A subword's vector is the mean of this many top layers. With 0 it is its input embedding.
         pooling: A word's vector is its `first` subword's, or the `mean` of all.
         space_marks: Before what the encoder reads a subword that is only the space, such as `▁`: `all`, `words` with a
-            letter or digit, or `none`. Most punctuation and half of all Chinese words have one, which costs time.
+            letter or digit, or `none`. Most punctuation and many Chinese words have one, which costs time.
         transliterate: Whether the encoder gets Latin letters in place of characters that its vocabulary lacks.
         encoder_training: `frozen`, `low-rank` (updates of size `rank` to its linear maps) or `full`.
         trained_layers: How many top layers train. 0 means all, and with `full` the embeddings too.

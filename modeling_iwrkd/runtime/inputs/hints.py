@@ -66,8 +66,7 @@ def word_hints(words: Sequence[str], tags: Sequence[Collection[str]], statistics
 
 @lru_cache(maxsize=1 << 16)
 def _shape(word: str) -> bytes:
-    letters, digits = (
-        (len(word), False) if word.isalpha() else (sum(map(str.isalpha, word)), any(map(str.isdigit, word)))
-    )
+    letters = len(word) if word.isalpha() else sum(map(str.isalpha, word))
+    digits = letters < len(word) and any(map(str.isdigit, word))
     marks = word[:1].isupper(), word.isupper() and letters > 1, digits, not letters and is_mark(word), "-" in word
     return struct.pack("6f", *marks, min(letters, 16) / 8)

@@ -43,7 +43,6 @@ class LemmaChoice:
         self._attested, self._is_whole = attested, is_whole
         self._lists = LemmaLists(language, self._attested)
         self._endings = cache(lambda tag: _Endings(attested.get(tag, NOTHING)))
-        self._capital_share = cache(self._share_of_capitals)
         self.settled = lru_cache(_REMEMBERED_FORMS)(self._settled)
         self._listed = lru_cache(_REMEMBERED_FORMS)(self._looked_up)
 
@@ -83,7 +82,7 @@ class LemmaChoice:
             merits = {lemma: merits[lemma] + _HEADWORD * (self._listed(lemma, tag) == lemma) for lemma in rivals}
         return max(rivals, key=merits.__getitem__, default=None)
 
-    def _share_of_capitals(self, tag: str) -> float:
+    def _capital_share(self, tag: str) -> float:
         """Names are written small only where the trees mostly do so. In Spanish, GSD alone does."""
         share = self._attested.get(tag, NOTHING).capital_share
         return 1.0 if tag == "PROPN" and (share > 1 - _MOSTLY_CAPITALS or self._lists.code == "es") else share

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 
 from .attested import NOTHING, Attested
 from .list_tries import word_list
@@ -29,7 +29,7 @@ class LemmaLists:
 
     def __init__(self, language: str | None, attested: Mapping[str, Attested]) -> None:
         self.code, self.attested = _CODES.get(language or "", language or ""), attested
-        self._agrees: dict[str, bool] = {}
+        self._agrees_on = cache(self._agreement)
 
     def lemma(self, form: str, tag: str) -> str | None:
         return self._listed(form) if self._listed and self._agrees_on(tag, self._listed) else None
@@ -39,9 +39,7 @@ class LemmaLists:
         """A code comes from a checkpoint, and names a file."""
         return word_list(self.code) if self.code.isalpha() and self.code not in _NON_COMMERCIAL else None
 
-    def _agrees_on(self, tag: str, lemma_of: Callable[[str], str | None]) -> bool:
-        if tag in self._agrees:
-            return self._agrees[tag]
+    def _agreement(self, tag: str, lemma_of: Callable[[str], str | None]) -> bool:
         own, same = self.attested.get(tag, NOTHING), list[bool]()
         sample = own.sample(_SAMPLE)
         for part in range(_PARTS):  # one part mostly settles it
@@ -50,5 +48,5 @@ class LemmaLists:
             if len(same) >= _LEAST_CHECKED and abs(sum(same) / len(same) - _LEAST_AGREEMENT) > len(same) ** -0.5:
                 break
         if len(same) < _LEAST_CHECKED:
-            return self._agrees.setdefault(tag, tag != "NOUN" and self._agrees_on("NOUN", lemma_of))
-        return self._agrees.setdefault(tag, sum(same) >= _LEAST_AGREEMENT * len(same))
+            return tag != "NOUN" and self._agrees_on("NOUN", lemma_of)
+        return sum(same) >= _LEAST_AGREEMENT * len(same)

@@ -46,7 +46,7 @@ _ADDRESS = rf"""(?x) (?:https?://|www\.)[^\s<>"{_WIDE}]*[^\s<>"{_WIDE}.,;:!?)\]'
     | (?<![\w.+-])[A-Za-z0-9_.+-]{{1,64}}@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*
     | (?<![^\W{_WIDE}])(?<![&@\#/])[@\#＃](?=\d*[^\W\d])
       (?:\w{{1,20}}(?![^\s\#＃.,!?)])(?<=[{_WIDE}{LETTER}]) | [^\W{_WIDE}]+(?:@[\w-]+(?:\.[\w-]+)+)?)"""
-# A pattern that starts with the characters it can match, or looks ahead for them, scans a text several times as fast.
+# A pattern that starts with the characters it can match, or looks ahead for them, scans a text faster.
 _WHOLE = re.compile(
     r"""(?=[\d:;A-Z.!?*=<>+…`'፡|-]) (?:
     (?<![\w/:-])(?:\d{1,4}(?:[/:]\d{1,4}){1,2} | (?:\d{1,4}-){2}\d{1,4} | \d{3}-\d{4})(?![\d/])
