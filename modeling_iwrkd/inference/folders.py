@@ -18,8 +18,8 @@ from urllib.parse import quote
 
 from ..formats.conllu.sentence import Sentence
 from ..formats.outputs import check_replaceable, is_among, is_replaceable, whole_file
+from ..runtime.base.cache import file_digest
 from ..runtime.base.errors import InputError
-from .digests import file_digest
 from .ranks import Rank
 
 _RECORD = ".iwrkd-parse.json"

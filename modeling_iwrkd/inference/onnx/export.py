@@ -12,12 +12,12 @@ from typing import Any
 
 import numpy as np
 
+from ...runtime.base.cache import file_digest
 from ...runtime.base.errors import IWRKDError
 from ...runtime.checkpoint.storage import fingerprint, staged
 from ...runtime.inputs.registry import word_inputs
 from ...runtime.inputs.request import new_request
 from ...runtime.lexicons.lexicon import Lexicon
-from ..digests import file_digest
 from .graphs import probe_ids, write_encoder, write_scorers
 from .layout import (
     ENCODER,

@@ -10,10 +10,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...runtime.base.cache import cache_folder
+from ...runtime.base.cache import cache_folder, file_digest
 from ...runtime.base.errors import IWRKDError
 from ..bundled import load_model
-from ..digests import checkpoint_digest, file_digest
+from ..digests import checkpoint_digest
 from .layout import EXPORT_VERSION, MANIFEST, READ_VERSIONS, SUBFOLDER
 
 if TYPE_CHECKING:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
+from ..base.cache import file_digest
 from ..base.errors import CheckpointError
 from ..lexicons.dictionary import Dictionary
 from ..lexicons.lexicon import Entry, Lexicon
@@ -21,6 +21,7 @@ SHARED_FOLDER = "shared"
 """Beside the bundled checkpoints, it has the files that two of them have in common."""
 
 COMPANION_FILES = (SEGMENTER_FILE, _DICTIONARY_FILE, _COUNTS_FILE, _WORDS_FILE)
+_DIGITS = 32
 
 
 @dataclass
@@ -48,7 +49,7 @@ class Companions:
             path = find(file) if file in COMPANION_FILES else None
             if (path is None or not path.is_file()) and file in COMPANION_FILES:
                 path = Path(name).parent / SHARED_FOLDER / file
-            if path is None or not path.is_file() or _noted_digest(path, _stamp(path)) != digest:
+            if path is None or not path.is_file() or file_digest(path)[:_DIGITS] != digest:
                 raise CheckpointError(f"{name}: {file} is missing or damaged; copy or download it again")
             if file == SEGMENTER_FILE:
                 companions.segmenter = _segmenter(path, digest)
@@ -75,26 +76,11 @@ class Companions:
         if any(words.values()):
             stored = json.dumps(words, separators=(",", ":"), sort_keys=True)  # in the text's order, forms tell it
             (folder / _WORDS_FILE).write_text(stored, encoding="ascii")
-        return {file: _digest(folder / file) for file in COMPANION_FILES if (folder / file).exists()}
+        written = (file for file in COMPANION_FILES if (folder / file).exists())
+        return {file: file_digest(folder / file, remember=False)[:_DIGITS] for file in written}
 
 
 @lru_cache(maxsize=1)
 def _segmenter(path: Path, digest: str) -> TrainedSegmenter:
     """A command splits its text before it loads its parser, and both need this file."""
     return TrainedSegmenter.load(path)
-
-
-def _stamp(path: Path) -> tuple[int, ...]:
-    status = path.stat()
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-
-
-@lru_cache(maxsize=len(COMPANION_FILES))
-def _noted_digest(path: Path, stamp: tuple[int, ...]) -> str:
-    """So that the segmenter is not read through twice either, unless its file has changed."""
-    return _digest(path)
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
