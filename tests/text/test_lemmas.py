@@ -99,7 +99,7 @@ def test_a_stored_dictionary_gives_back_its_forms_however_they_are_spelled():
     }
     stored = Dictionary(Dictionary().with_rows({"xx": [row], "yy": []}).archive)
     assert {tag: own.readings() for tag, own in stored.of("xx").items()} == {
-        "NOUN": {"ab c": ("Ab", ["A=B"]), "d\u2028e": ("d\u2028", ["_"]), "f": (None, ["C=D"])},
+        "NOUN": {"ab c": ("Ab", ["A=B"]), "d\u2028e": ("d\u2028", ["_"]), "f": (None, ["C=D"]), "g\nh": ("g", ["_"])},
         "VERB": {"𐍈s": ("𐍈", [])},
     }
     assert stored.of("yy") == {}

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields
 from functools import cache, cached_property
-from itertools import chain, product
+from itertools import chain, count, product
 from typing import Any
 
 import numpy as np
@@ -107,7 +107,7 @@ class Dictionary:
         if "entries" in stored:
             return _of_format_2(**stored)
         words, numbers = (self._opened.read(f"{language}.{kind}") for kind in ("words", "numbers"))
-        _take(stored["tags"].values(), _WORDS, words.decode().split("\n"))
+        _take(stored["tags"].values(), _WORDS, words.decode().split(stored.get("separator", "\n")))
         _take(stored["tags"].values(), _NUMBERS, from_planes(np.frombuffer(numbers, np.uint8).reshape(4, -1), "<i4"))
         return {tag: Attested(**columns) for tag, columns in stored["tags"].items()}
 
@@ -116,9 +116,11 @@ def _files(tags: ByTag) -> dict[str, str | bytes]:
     tables = {tag: {field.name: getattr(tags[tag], field.name) for field in fields(Attested)} for tag in sorted(tags)}
     words, numbers = ([own[name] for own in tables.values() for name in names] for names in (_WORDS, _NUMBERS))
     short = {tag: own | {name: len(own[name]) for name in _WORDS + _NUMBERS} for tag, own in tables.items()}
+    used = set("".join(chain(*words)))
+    separator = next(mark for mark in map(chr, count(ord("\n"))) if mark not in used)
     return {
-        "json": json.dumps({"tags": short}, ensure_ascii=False, separators=(",", ":")),
-        "words": "\n".join(chain(*words)),
+        "json": json.dumps({"tags": short, "separator": separator}, ensure_ascii=False, separators=(",", ":")),
+        "words": separator.join(chain(*words)),
         "numbers": planes(np.concatenate([[], *numbers]), "<i4").tobytes(),
     }
 
@@ -148,7 +150,7 @@ def _attested_in(rows: Iterable[Mapping[str, Sequence[str | None]]], language: s
     for row in rows:
         columns = (row.get(name) or [None] * len(row["words"]) for name in ("words", "upos", "lemmas", "features"))
         for form, tag, lemma, cell in zip(*columns, strict=True):
-            if form and tag and "\n" not in form + (lemma or ""):  # CoNLL-U could not hold it either
+            if form and tag:
                 form = lowered(unicodedata.normalize("NFC", form), language)
                 lemmas[form, tag].update([unicodedata.normalize("NFC", lemma)] if lemma else [])
                 features[form, tag].update([cell] if cell else [])
