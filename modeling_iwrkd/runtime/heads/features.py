@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..base.labels import IGNORED
-from ..lexicons.feature_sets import Pick
+from ..lexicons.feature_sets import Pick, likeliest_sets
 from ..segmentation.marks import lowered
 from .head import Column, Head, ScoredBatch
 from .language import is_taught
@@ -76,19 +76,26 @@ class FeatureHead(Head):
         return (totals.log1p().sum() - (scores * labels).sum()) / known.sum().clamp(min=1)
 
     def decode(self, batch: ScoredBatch) -> None:
-        scores, sets_of = batch.scores["features_scores"], batch.companions.dictionary.sets_of
-        every = self._picks(scores.reshape(-1, scores.shape[2]))
-        picks = [every[start : start + scores.shape[1]] for start in range(0, len(every), scores.shape[1])]
+        """The network's own choice stands where the trees bear it out. The other words are weighed all at once."""
+        (rows, width, pairs), sets_of = batch.scores["features_scores"].shape, batch.companions.dictionary.sets_of
+        scores = batch.scores["features_scores"].reshape(rows * width, pairs)
+        picks, doubts = self._picks(scores), {}
+        cells = [pick.cell for pick in picks]
         for row, (request, tree) in enumerate(zip(batch.requests, batch.trees, strict=True)):
-            cells = tree.features = [cell or "_" for cell in request.features]
-            if is_taught(self, batch, row):
-                sets = sets_of(batch.languages[row] if batch.languages else None, self._ids)
-                words = zip(tree.words, tree.upos, request.features, picks[row], strict=False)
-                for place, (word, tag, given, pick) in enumerate(words):
-                    if given is None:
-                        own, form = sets(tag), lowered(word, request.language)
-                        is_settled = own.is_settled(form, pick)
-                        cells[place] = pick.cell if is_settled else own.best(form, pick, scores[row, place])
+            if not is_taught(self, batch, row):
+                cells[row * width : (row + 1) * width] = ["_"] * width
+                continue
+            sets = sets_of(batch.languages[row] if batch.languages else None, self._ids)
+            words = zip(count(row * width), tree.words, map(sets, tree.upos), request.features, strict=False)
+            for place, word, own, given in words:
+                if given is None and not own.is_settled(form := lowered(word, request.language), picks[place]):
+                    doubts[place] = own, form, picks[place]
+        if doubts:
+            for place, cell in zip(doubts, likeliest_sets(list(doubts.values()), scores[list(doubts)]), strict=True):
+                cells[place] = cell
+        for start, request, tree in zip(count(0, width), batch.requests, batch.trees, strict=False):
+            guessed = zip(request.features, cells[start : start + width], strict=False)
+            tree.features = [cell if given is None else given or "_" for given, cell in guessed]
 
     def _picks(self, scores: np.ndarray) -> list[Pick]:
         """For each row of `scores` [words, pairs], the best value of each feature that is not absent."""

@@ -5,7 +5,7 @@ The network is shared by all languages and chooses each feature on its own, so i
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import repeat
 from typing import NamedTuple
@@ -35,50 +35,88 @@ class FeatureSets:
     Args:
         ids: The place of each pair, such as `Number=Sing`, among the network's scores.
         is_whole: Whether a pair that no attested set has is ruled out.
+
+    Attributes:
+        seen: Gives the id of each set that a form had.
+        chances: What `_chances` has found so far, for the endings that the trees have. `even` is below them all.
     """
 
     def __init__(self, attested: Attested, ids: Mapping[str, int], *, is_whole: bool = False) -> None:
-        self._attested, self._ids, self._is_whole = attested, ids, is_whole
-        self._known_chances: dict[str, np.ndarray] = {}
-        self._seen = lru_cache(_REMEMBERED_FORMS)(lambda form: {attested.cells[n]: n for n in attested.cells_of(form)})
+        self.attested, self._ids, self._is_whole = attested, ids, is_whole
+        self.seen = lru_cache(_REMEMBERED_FORMS)(lambda form: {attested.cells[n]: n for n in attested.cells_of(form)})
+        self.has_empty, size = "_" in attested.cells, len(attested.cells) + 1
+        self.chances, self.even = dict[str, np.ndarray](), np.full(size, 1 / size, dtype=np.float32)
 
     def is_settled(self, form: str, pick: Pick) -> bool:
         """Whether the trees bear `pick` out so well that weighing the other sets would next to never change it."""
-        seen = self._seen(form)
+        seen = self.seen(form)
         return pick.cell in seen and (pick.is_sure or len(seen) == 1)
 
-    def best(self, form: str, pick: Pick, scores: np.ndarray) -> str:
-        """The likeliest of the attested sets and `pick`, by the network's `scores` [pairs] and the form's ending."""
-        cells, (sets, pairs, allowed) = self._attested.cells, self._members
-        totals = np.bincount(sets, scores.take(pairs), len(cells) + 1).astype(float, copy=False)
-        if is_ruled_out := self._is_whole and not allowed.issuperset(pick.pairs):
-            totals[-1] = -np.inf if "_" in cells else 0.0
-        else:
-            own, totals[-1] = sum(map(scores.item, pick.pairs)), -np.inf
-            if own > totals.item(totals.argmax()) + _ROUNDING:
-                totals[-1] = own
-        totals += np.log(self._chances(form[-_LONGEST_ENDING:]))
-        for number in self._seen(form).values():
-            totals[number] += _SEEN_BONUS
-        best = int(totals.argmax())
-        return cells[best] if best < len(cells) else "_" if is_ruled_out else pick.cell
+    def rules_out(self, pick: Pick) -> bool:
+        return self._is_whole and not self._pairs.issuperset(pick.pairs)
 
     @cached_property
-    def _members(self) -> tuple[np.ndarray, np.ndarray, set[int]]:
-        """For each pair in each set, the id of the set and that of the pair. And all those pairs."""
-        cells = self._attested.cells
+    def members(self) -> np.ndarray:
+        """For each pair in each set, the id of the set and that of the pair. Shape: [2, pairs]."""
+        cells = self.attested.cells
         sets = np.repeat(np.arange(len(cells)), [cell.count("|") + 1 for cell in cells])
         pairs = np.fromiter(map(self._ids.get, "|".join(cells).split("|"), repeat(-1)), int, len(sets))
-        return sets[pairs >= 0], pairs[pairs >= 0], set(pairs.tolist())
+        return np.stack([sets[pairs >= 0], pairs[pairs >= 0]])
 
-    def _chances(self, ending: str) -> np.ndarray:
-        """Of each set, and last of a new one, with Witten-Bell smoothing from each ending to the next shorter."""
-        if ending not in self._known_chances:
-            size, ids = len(self._attested.cells) + 1, self._attested.cells_in(self._attested.ending_in(ending))
-            shorter = self._chances(ending[1:]) if ending else np.full(size, 1 / size, dtype=np.float32)
-            if not len(ids):
-                return shorter
-            counts = np.bincount(ids, minlength=size).astype(np.float32)
-            rest = _SMOOTHING * np.count_nonzero(counts)
-            self._known_chances[ending] = (counts + shorter * np.float32(rest)) / np.float32(len(ids) + rest)
-        return self._known_chances[ending]
+    @cached_property
+    def _pairs(self) -> set[int]:
+        return set(self.members[1].tolist())
+
+
+def likeliest_sets(words: Sequence[tuple[FeatureSets, str, Pick]], scores: np.ndarray) -> list[str]:
+    """For each form, the best of its tag's sets and its pick, by the network's `scores` [words, pairs] and its ending.
+
+    All words' options stand end to end, each word's pick last.
+    """
+    chances = _chances([(sets, form[-_LONGEST_ENDING:]) for sets, form, _ in words])
+    sizes, starts = _layout(chances)
+    members = [sets.members for sets, _, _ in words]
+    offsets = np.stack([starts, np.arange(len(words)) * scores.shape[1]])
+    options, pairs = np.concatenate(members, axis=1) + offsets.repeat([own.shape[1] for own in members], axis=1)
+    totals = np.bincount(options, scores.take(pairs), sizes.sum()).astype(float, copy=False)
+
+    lasts, ruled_out = starts + sizes - 1, [sets.rules_out(pick) for sets, _, pick in words]
+    totals[lasts] = -np.inf
+    picked = np.array([sum(map(row.item, pick.pairs)) for row, (_, _, pick) in zip(scores, words, strict=True)], float)
+    picked[picked <= np.maximum.reduceat(totals, starts) + _ROUNDING] = -np.inf  # it is one of the sets
+    totals[lasts] = np.where(ruled_out, [-np.inf if sets.has_empty else 0.0 for sets, _, _ in words], picked)
+    totals += np.log(np.concatenate(chances))
+    each = zip(starts.tolist(), words, strict=True)
+    totals[[start + number for start, (sets, form, _) in each for number in sets.seen(form).values()]] += _SEEN_BONUS
+
+    tops = np.flatnonzero(~(totals < np.maximum.reduceat(totals, starts).repeat(sizes)))
+    found = zip(words, (tops[tops.searchsorted(starts)] - starts).tolist(), ruled_out, strict=True)
+    return [
+        sets.attested.cells[best] if best < len(sets.attested.cells) else "_" if is_out else pick.cell
+        for (sets, _, pick), best, is_out in found
+    ]
+
+
+def _chances(endings: Sequence[tuple[FeatureSets, str]]) -> list[np.ndarray]:
+    """Of each set, and last of a new one, with Witten-Bell smoothing from each ending to the next shorter."""
+    new = [(sets, ending) for sets, ending in dict.fromkeys(endings) if ending not in sets.chances]
+    longer = [(sets, ending) for sets, ending in new if ending]
+    shorter = {(sets, ending): sets.even for sets, ending in new if not ending}
+    shorter.update(zip(longer, _chances([(sets, end[1:]) for sets, end in longer]) if longer else (), strict=True))
+    ids = {(sets, ending): sets.attested.cells_in(sets.attested.ending_in(ending)) for sets, ending in new}
+    if met := [key for key in new if len(ids[key])]:
+        priors = [shorter[key] for key in met]
+        (sizes, starts), forms = _layout(priors), np.array([len(ids[key]) for key in met])
+        counts = np.bincount(np.concatenate([ids[key] for key in met]) + starts.repeat(forms), minlength=sizes.sum())
+        rests = _SMOOTHING * np.add.reduceat(counts > 0, starts, dtype=np.float32)
+        smoothed = counts.astype(np.float32) + np.concatenate(priors) * rests.repeat(sizes)
+        smoothed /= (forms.astype(np.float32) + rests).repeat(sizes)
+        for (sets, ending), start, size in zip(met, starts.tolist(), sizes.tolist(), strict=True):
+            sets.chances[ending] = smoothed[start : start + size]
+    return [sets.chances[end] if end in sets.chances else shorter[sets, end] for sets, end in endings]
+
+
+def _layout(parts: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The size of each, and where it starts when they stand end to end."""
+    sizes = np.fromiter(map(len, parts), int, len(parts))
+    return sizes, sizes.cumsum() - sizes
