@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import compress, groupby, pairwise
 
 import numpy as np
 
 from .clitics import enclitic_words
 from .features import WORD, Paragraph
 from .hashing import Characters, Table
-from .protocol import Token
-from .rules import Draft, grouped, token_spans
+from .rules import Draft, Split, sentence_edges, token_spans
 from .unicode import ACUTE, without_acute
 
 LONGEST_ENDING = 5
@@ -41,8 +39,8 @@ class Habits:
     fused: dict[str, list[str]] = field(default_factory=dict)
     endings: dict[str, str] = field(default_factory=dict)
 
-    def sentences(self, text: str, rules: Draft, language: str | None, *, one_sentence: bool) -> list[list[Token]]:
-        """The sentences of `text`, of which the rules made `rules`."""
+    def split(self, text: str, rules: Draft, language: str | None, *, one_sentence: bool) -> Split:
+        """The tokens and sentences of `text`, of which the rules made `rules`."""
         paragraph = Paragraph(rules)
         cuts, inner = set(rules.cuts), []
         for questions in paragraph.cut_questions(self.vocabulary):
@@ -51,24 +49,22 @@ class Habits:
                 within = paragraph.inner_questions(found).answers(self.weights)
                 cuts.update(found[~within].tolist())
                 inner += found[within].tolist()
-        spans = token_spans(text, cuts)
-        starts, ends = np.array(spans).T
-        tokens = [Token(start, end, (text[start:end],)) for start, end in spans]
-        self._cut_words(tokens, sorted(inner), starts.tolist())
-        forms = [text[start:end] for start, end in spans] if self.fused else []
-        fused = {form for form in set(forms) if fused_key(form) in self.fused}
+        starts, ends = token_spans(text, cuts)
+        forms = [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+        distinct, several = set(forms), dict[int, tuple[str, ...]]()
+        if language in ("es", "it"):
+            enclitic = {form: words for form in distinct if (words := enclitic_words(form, language, self._knows))}
+            several |= {place: enclitic[form] for place, form in enumerate(forms) if form in enclitic}
+        for place, own in groupby(sorted(inner), lambda cut: int(starts.searchsorted(cut, "right")) - 1):
+            several[place] = self._cut_words(forms[place], [cut - starts[place] for cut in own])
+        fused = {form for form in distinct if fused_key(form) in self.fused} if self.fused else ()
         if places := [place for place, form in enumerate(forms) if form in fused]:
-            several = paragraph.fused_questions(starts, ends, np.array(places)).answers(self.weights)
-            for place in np.array(places)[several].tolist():
-                start, end = spans[place]
-                tokens[place] = Token(start, end, self._fused_words(text[start:end]))
-        for place, (start, end, words) in enumerate(tokens) if language in ("es", "it") else ():
-            if len(words) == 1 and (found_words := enclitic_words(words[0], language, self._knows)):
-                tokens[place] = Token(start, end, found_words)
+            answers = paragraph.fused_questions(starts, ends, np.array(places)).answers(self.weights)
+            several |= {place: self._fused_words(forms[place]) for place in compress(places, answers)}
         first: set[int] = set()
         for questions in () if one_sentence else paragraph.end_questions(starts, ends):
             first.update(questions.at[questions.answers(self.weights)].tolist())
-        return grouped(tokens, first, rules)
+        return Split(starts, ends, several, sentence_edges(starts, first, rules))
 
     def restored(self, piece: str) -> str:
         """The word that `piece` stands for before a clitic."""
@@ -80,15 +76,8 @@ class Habits:
     def _knows(self, word: str) -> bool:
         return bool(self.vocabulary.get(Characters(word).keys(np.array([0]), np.array([len(word)]), WORD))[0])
 
-    def _cut_words(self, tokens: list[Token], inner: list[int], starts: list[int]) -> None:
-        offsets: dict[int, list[int]] = {}
-        for cut in inner:
-            place = bisect_right(starts, cut) - 1
-            offsets.setdefault(place, []).append(cut - starts[place])
-        for place, cuts in offsets.items():
-            start, end, (form,) = tokens[place]
-            hosts = (self.restored(form[low:high]) for low, high in pairwise([0, *cuts]))
-            tokens[place] = Token(start, end, (*hosts, form[cuts[-1] :]))
+    def _cut_words(self, form: str, cuts: list[int]) -> tuple[str, ...]:
+        return *(self.restored(form[low:high]) for low, high in pairwise([0, *cuts])), form[cuts[-1] :]
 
     def _fused_words(self, form: str) -> tuple[str, ...]:
         first, *others = self.fused[fused_key(form)]

@@ -113,13 +113,18 @@ class Profiles:
 
 
 class _Index:
+    """An entry is a value and the number of its table, in 16 bits each."""
+
     def __init__(self, tables: Sequence[Table]) -> None:
-        self._keys, order = sorted_keys(np.concatenate([table.keys for table in tables]))
-        self._values = np.concatenate([table.values for table in tables])[order]
-        self._owners = np.repeat(np.arange(len(tables), dtype=np.int16), [len(table.keys) for table in tables])[order]
+        entries = np.empty((sum(len(table.keys) for table in tables), 2), np.uint16)
+        entries[:, 0] = np.concatenate([table.values for table in tables], dtype=np.float16).view(np.uint16)
+        entries[:, 1] = np.repeat(np.arange(len(tables), dtype=np.uint16), [len(table.keys) for table in tables])
+        keys = np.concatenate([table.keys for table in tables])
+        self._keys, self._entries = sorted_keys(keys, entries.view(np.uint32).ravel())
 
     def hits(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each time that a table has one of `keys`: the key's place, the table's, and the value."""
         keys, order = sorted_keys(keys)
         found, places = ranges(self._keys.searchsorted(keys), self._keys.searchsorted(keys, "right"))
-        return order[found], self._owners[places], self._values[places]
+        values, owners = self._entries[places].view(np.uint16).reshape(-1, 2).T
+        return order[found], owners, values.view(np.float16)

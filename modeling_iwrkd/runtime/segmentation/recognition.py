@@ -94,9 +94,10 @@ class Recogniser:
     def _best_path(self, evidence: np.ndarray) -> list[int]:
         """Viterbi's algorithm."""
         scores, leaders, stays = self._priors + evidence[0], [], []
+        rarities = np.minimum(self._priors, 0)
         for row in evidence[1:]:
             leaders.append(int(scores.argmax()))
-            changed = scores[leaders[-1]] - _CHANGE + np.minimum(self._priors, 0)
+            changed = scores[leaders[-1]] - _CHANGE + rarities
             stays.append(scores >= changed)
             scores = np.maximum(scores, changed) + row
         path = [len(scores) - 1 if scores[-1] >= scores.max() else int(scores.argmax())]

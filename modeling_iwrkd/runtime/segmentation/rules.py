@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, groupby, pairwise
 from typing import NamedTuple
@@ -49,6 +48,20 @@ class Draft(NamedTuple):
     paragraphs: list[Span]
 
 
+class Split(NamedTuple):
+    """The offsets of a text's tokens, and what they make.
+
+    Attributes:
+        several: The words of each multiword token, by its place.
+        edges: The place of each sentence's first token, and then the number of tokens.
+    """
+
+    starts: np.ndarray
+    ends: np.ndarray
+    several: dict[int, tuple[str, ...]]
+    edges: list[int]
+
+
 class RuleSegmenter:
     """The `Segmenter` that needs no training. It gives no multiword tokens."""
 
@@ -71,11 +84,11 @@ class RuleSegmenter:
                 is_plain = isinstance(kept, range) and isinstance(places, range)
                 offsets += range(start, end + 1) if is_plain else [start + kept[place] for place in places]
                 offsets += [end] * (len(_GAP) - 1)
-            normal = _GAP.join(paragraphs)
-            for tokens in self._sentences(paragraphs, code, letters, one_sentence):
-                moved = [_as_written(token, normal, text, offsets) for token in tokens]
-                if moved := [token for token in moved if token.start < token.end]:
-                    sentences += (Segment(own, code) for own in _bounded(moved))
+            split = self._split(paragraphs, code, letters, one_sentence)
+            tokens = _as_written(split, _GAP.join(paragraphs), text, offsets)
+            for first, last in pairwise(split.edges):
+                if visible := [token for token in tokens[first:last] if token.start < token.end]:
+                    sentences += (Segment(own, code) for own in _bounded(visible))
         if one_sentence and sentences:
             return [Segment(chain(*sentences), language_of(max(sentences, key=len)))]
         return sentences
@@ -84,11 +97,12 @@ class RuleSegmenter:
         """The stretches to split, each with its language."""
         return [(start, end, language) for start, end in spans]
 
-    def _sentences(self, paragraphs: list[str], language: str | None, letters: str, is_one: bool) -> list[list[Token]]:
+    def _split(self, paragraphs: list[str], language: str | None, letters: str, is_one: bool) -> Split:
         """With offsets into the paragraphs as `joined` joins them."""
         text, rules = joined(paragraphs, language, letters)
-        tokens = [Token(start, end, (text[start:end],)) for start, end in token_spans(text, rules.cuts)]
-        return grouped(tokens, [start for start, own in rules.verdicts.items() if own >= Verdict.LIKELY], rules)
+        starts, ends = token_spans(text, rules.cuts)
+        likely = [start for start, own in rules.verdicts.items() if own >= Verdict.LIKELY]
+        return Split(starts, ends, {}, sentence_edges(starts, likely, rules))
 
 
 def joined(paragraphs: Sequence[str], language: str | None, letters: str) -> tuple[str, Draft]:
@@ -122,32 +136,30 @@ def draft(paragraph: str, language: str | None, letters: str = "") -> Draft:
     return Draft(text, cuts, firm, verdicts, [(0, len(text))])
 
 
-def token_spans(text: str, cuts: Iterable[int]) -> list[Span]:
-    """The stretches between `cuts`, less the spaces."""
+def token_spans(text: str, cuts: Iterable[int]) -> tuple[np.ndarray, np.ndarray]:
+    """The starts and ends of the stretches between `cuts`, less the spaces."""
     is_space = code_points(f" {text} ") == ord(" ")
     is_edge = is_space[:-1] | is_space[1:]
     is_edge[list(cuts)] = True
-    starts, ends = np.flatnonzero(is_edge & ~is_space[1:]), np.flatnonzero(is_edge & ~is_space[:-1])
-    return list(zip(starts.tolist(), ends.tolist(), strict=True))
+    return np.flatnonzero(is_edge & ~is_space[1:]), np.flatnonzero(is_edge & ~is_space[:-1])
 
 
-def grouped(tokens: list[Token], starts: Iterable[int], rules: Draft) -> list[list[Token]]:
-    """`tokens` as sentences. One starts with each paragraph, and with each token at one of the offsets `starts`."""
-    places = {token.start: place for place, token in enumerate(tokens)}
-    offsets, edges = list(places), {0, len(tokens), *(places[start] for start in starts if start in places)}
-    edges.update(bisect_left(offsets, start) for start, _ in rules.paragraphs)
-    return [tokens[first:last] for first, last in pairwise(sorted(edges))]
+def sentence_edges(starts: np.ndarray, firsts: Iterable[int], rules: Draft) -> list[int]:
+    """For tokens at `starts`. A sentence begins with each paragraph, and with each token at an offset in `firsts`."""
+    places = starts.searchsorted([*set(firsts).intersection(starts.tolist()), *(low for low, _ in rules.paragraphs)])
+    return sorted({0, len(starts), *places.tolist()})
 
 
-def _as_written(token: Token, normal: str, text: str, offsets: Sequence[int]) -> Token:
-    """A token of `normal` as one of `text`, to which `offsets` lead. Its words keep their marks if they spell it."""
-    start, end, words = token
-    if len(words) == 1:
-        words = (text[offsets[start] : offsets[end]],)
-    elif "".join(words) == normal[start:end]:
-        edges = [offsets[edge] for edge in accumulate(map(len, words), initial=start)]
-        words = tuple(text[low:high] for low, high in pairwise(edges) if low < high)
-    return Token(offsets[start], offsets[end], words)
+def _as_written(split: Split, normal: str, text: str, offsets: Sequence[int]) -> list[Token]:
+    """The tokens of `normal` as those of `text`, to which `offsets` lead. Words keep their marks if they spell one."""
+    starts, ends = ([offsets[edge] for edge in own.tolist()] for own in (split.starts, split.ends))
+    columns: list[tuple[str, ...]] = [(text[start:end],) for start, end in zip(starts, ends, strict=True)]
+    for place, words in split.several.items():
+        if "".join(words) == normal[split.starts[place] : split.ends[place]]:
+            edges = [offsets[edge] for edge in accumulate(map(len, words), initial=split.starts[place])]
+            words = tuple(text[low:high] for low, high in pairwise(edges) if low < high)
+        columns[place] = words
+    return list(map(Token, starts, ends, columns))
 
 
 def _with_letters(text: str, letters: str) -> tuple[str, set[int]]:

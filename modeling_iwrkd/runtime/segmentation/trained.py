@@ -17,9 +17,8 @@ from ..base.arrays import from_planes, planes
 from ..base.errors import CheckpointError
 from .habits import Habits
 from .hashing import Table
-from .protocol import Token
 from .recognition import UNKNOWN, Recogniser
-from .rules import RuleSegmenter, joined
+from .rules import RuleSegmenter, Split, joined
 from .unicode import Span
 
 SEGMENTER_FILE = "segmenter.npz"
@@ -60,14 +59,14 @@ class TrainedSegmenter(RuleSegmenter):
         runs = (list(run) for _, run in groupby(zip(pieces, codes, strict=True), lambda pair: (pair[0][0], pair[1])))
         return [(run[0][0][1], run[-1][0][2], run[0][1]) for run in runs]
 
-    def _sentences(self, paragraphs: list[str], language: str | None, letters: str, is_one: bool) -> list[list[Token]]:
+    def _split(self, paragraphs: list[str], language: str | None, letters: str, is_one: bool) -> Split:
         named = None if language in (UNKNOWN, UNNAMED) else language
         habits = self.languages.get(language or "")
         if habits is None and named and self.default == UNNAMED:
             habits, named = self.languages[UNNAMED], None
         if habits is None:
-            return super()._sentences(paragraphs, named, letters, is_one)
-        return habits.sentences(*joined(paragraphs, named, letters), named, one_sentence=is_one)
+            return super()._split(paragraphs, named, letters, is_one)
+        return habits.split(*joined(paragraphs, named, letters), named, one_sentence=is_one)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> TrainedSegmenter:

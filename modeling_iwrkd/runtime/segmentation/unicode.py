@@ -10,7 +10,7 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Callable, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, repeat
 
 from ..base.errors import IWRKDError
 
@@ -52,14 +52,10 @@ def word_spans(text: str, language: str | None) -> list[Span]:
     """The (start, end) of each word of `text`, whose only white space is the plain space."""
     if not HAS_ICU:
         return _plain_word_spans(text)
-    pieces = WordBreaker(text.encode("utf-8", "replace").decode(), language or "und")
-    spans = []
-    for start, end in pairwise(accumulate(map(len, pieces), initial=0)):  # ICU's offsets count an emoji as two
-        while start < end and text[start] == " ":  # ICU ties a combining mark to the space before it
-            start += 1
-        if start < end:
-            spans.append((start, end))
-    return spans
+    pieces = list(WordBreaker(text.encode("utf-8", "replace").decode(), language or "und"))
+    ends = accumulate(map(len, pieces))  # ICU's offsets count an emoji as two
+    sizes = map(len, map(str.lstrip, pieces, repeat(" ")))  # ICU ties a combining mark to the space before it
+    return [(end - size, end) for end, size in zip(ends, sizes, strict=True) if size]
 
 
 def composed(text: str) -> tuple[str, Sequence[int]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from .clitics import arabic_cuts
 from .conventions import Conventions
@@ -85,8 +85,9 @@ def addresses(simple: str) -> list[Span]:
 def word_cuts(text: str, simple: str, conventions: Conventions) -> set[int]:
     """The offsets at which a token starts or ends. `simple` is `simplified(text)`."""
     spans = word_spans(text, conventions.language)
-    cuts = {edge for span in spans for edge in span}
-    for (before, start), (_, end), (after, stop) in zip(spans, spans[1:], [*spans[2:], (-1, -1)], strict=False):
+    cuts = set(chain(*spans))
+    for place in [place for place, (_, start) in enumerate(spans[:-1]) if text[start] in ".-"]:
+        (before, start), (_, end), (after, stop), *_ = *spans[place : place + 3], (-1, -1)
         if (mark := text[start:end]) == ".":
             ordinal = conventions.language == "de" and conventions.is_ordinal(text, before, start)
             if ordinal or conventions.is_abbreviation(text[before:start], text[after:stop]):
