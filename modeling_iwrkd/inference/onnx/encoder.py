@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -20,23 +21,12 @@ class OnnxEncoder:
         self._graph = session(folder / ENCODER)
 
     def word_vectors(self, batch: dict[str, np.ndarray]) -> np.ndarray:
-        """The mean of each word's subwords. Shape: [batch, words, size], with any vector for padding.
-
-        Only windows of the very same length share a pass. Padding would change the order of sums in attention, and
-        rounding to int8 can turn a last bit into another tree.
-        """
-        lengths = batch["attention_mask"].sum(axis=2)
-        vectors: dict[tuple[int, int], np.ndarray] = {}
-        for length in set(lengths.flat) - {0}:
-            places = np.argwhere(lengths == length)
-            for part in np.array_split(places, min(len(places), -(-len(places) * length // _PASS_SUBWORDS))):
-                found = run(self._graph, {"input_ids": batch["input_ids"][part[:, 0], part[:, 1], :length]})["vectors"]
-                vectors.update(zip(map(tuple, part.tolist()), found, strict=True))
-        subwords = np.concatenate([vectors[place] for place in sorted(vectors)])
-        real = batch["attention_mask"].astype(bool)
-        rows, words = np.nonzero(real)[0], batch["word_ids"][real]
-        counted = np.flatnonzero(words)
-        slots = rows[counted] * batch["word_mask"].shape[1] + words[counted] - 1
+        """The mean of each word's subwords. Shape: [batch, words, size], with any vector for padding."""
+        ids, owners = (batch[name].reshape(-1, batch[name].shape[2]) for name in ("input_ids", "word_ids"))
+        subwords, offsets = self._subwords(ids, batch["attention_mask"].sum(axis=2).ravel())
+        windows, places = np.nonzero(owners)
+        counted, rows = offsets[windows] + places, windows // batch["word_ids"].shape[1]
+        slots = rows * batch["word_mask"].shape[1] + owners[windows, places] - 1
         starts = np.flatnonzero(np.diff(slots, prepend=-1))
         sizes = np.diff(starts, append=len(slots))
         firsts = np.zeros(batch["word_mask"].size, int)
@@ -50,3 +40,19 @@ class OnnxEncoder:
             sums[: len(longer)] += subwords.take(counted[longer + piece], axis=0)
         pooled[slots[starts]] = np.divide(sums, sizes[:, None].astype(np.float32), out=sums)
         return pooled.reshape(*batch["word_mask"].shape, -1)
+
+    def _subwords(self, ids: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The vectors [subwords, size] of the windows `ids`, and the row at which each window starts.
+
+        Only windows of the very same length share a pass. Padding would change the order of sums in attention, and
+        rounding to int8 can turn a last bit into another tree.
+        """
+        order, passes, offsets = lengths.argsort(kind="stable"), [], np.empty_like(lengths)
+        offsets[order] = lengths[order].cumsum() - lengths[order]
+        for length, alike in groupby(order.tolist(), lengths.item):
+            windows = ids[list(alike), :length]
+            count = min(len(windows), -(-windows.size // _PASS_SUBWORDS))
+            for part in range(count):
+                own = windows[len(windows) * part // count : len(windows) * (part + 1) // count]
+                passes.append(run(self._graph, {"input_ids": own})["vectors"].reshape(own.size, -1))
+        return np.concatenate(passes), offsets

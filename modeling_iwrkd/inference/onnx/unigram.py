@@ -24,6 +24,9 @@ _LEADING = 8
 _UNKNOWN_COST = 10.0
 """As in SentencePiece, an unknown character scores so much less than the rarest piece."""
 
+_MIXED = "aB12жα中か한"
+"""A tokenizer that cuts between digits, cases or scripts cuts this."""
+
 
 class Encoded(NamedTuple):
     ids: list[int]
@@ -60,18 +63,22 @@ class HashedUnigram:
             facts = json.loads(stored["facts"].tobytes())
         self._frame, self._framed = Tokenizer.from_str(json.dumps(facts["frame"])), facts["framed"]
         self._unknown, self._longest = facts["frame"]["model"]["unk_id"], facts["longest"]
-        self._unknown_score = self._scores.min() - _UNKNOWN_COST
+        self._unknown_score, self._normaliser = self._scores.min() - _UNKNOWN_COST, self._frame.normalizer
+        added = (token["content"].strip() for token in facts["frame"]["added_tokens"])
+        is_whole = self._frame.encode(f" {_MIXED}", add_special_tokens=False).tokens == [f"▁{_MIXED}"]
+        self._keeps_words = is_whole and not any(map(str.isalnum, added))
 
     def encode_batch(self, texts: Sequence[str], *, add_special_tokens: bool) -> list[Encoded]:
         """The frame knows only added tokens, and so gives each word between them as one unknown token."""
-        cut = self._frame.encode_batch(texts, add_special_tokens=add_special_tokens)
-        tokens = [one.tokens for one in cut]
+        asked = [text for text in texts if add_special_tokens or not self._is_one_word(text)]
+        cut = dict(zip(asked, self._frame.encode_batch(asked, add_special_tokens=add_special_tokens), strict=True))
+        tokens = [cut[text].tokens if text in cut else [f"▁{text[1:]}"] for text in texts]
         words = list(set(chain(*tokens)))
         pieces = dict(zip(words, self._best_pieces(words), strict=True))
         found = [[piece for word in own for piece in pieces[word]] for own in tokens]
         if not add_special_tokens:
             return [Encoded(ids, [0] * len(ids)) for ids in found]
-        marks = (zip(own, one.special_tokens_mask, strict=True) for own, one in zip(tokens, cut, strict=True))
+        marks = (zip(cut[text].tokens, cut[text].special_tokens_mask, strict=True) for text in texts)
         return list(map(Encoded, found, ([mark for word, mark in own for _ in pieces[word]] for own in marks)))
 
     def token_to_id(self, piece: str) -> int | None:
@@ -86,6 +93,11 @@ class HashedUnigram:
 
     def no_truncation(self) -> None:
         """It never truncates."""
+
+    def _is_one_word(self, text: str) -> bool:
+        """Whether the frame would only mark its space. It takes ten times as long to say so."""
+        is_plain = self._keeps_words and text[:1] == " " and text[1:].isalnum()
+        return is_plain and (self._normaliser is None or self._normaliser.normalize_str(text) == text)
 
     def _best_pieces(self, words: Sequence[str]) -> list[list[int]]:
         """Among equally good ways to a character, the one with the longer last piece wins, as in the library."""

@@ -28,7 +28,8 @@ class SpellingInput(WordInput):
     def arrays(self, requests: Sequence[Request], companions: Companions) -> dict[str, np.ndarray]:
         if not (self.config.spelling_rows or self.config.morphology_size):
             return {}
-        return {"spelling_ids": by_word(_spelling_ids, [request.words for request in requests], dtype=np.int64)}
+        hashes = by_word(_hashes, [request.words for request in requests], dtype=np.uint32)
+        return {"spelling_ids": (hashes >> 1).astype(np.int64)}
 
     def layers(self, sizes: Mapping[str, int]) -> dict[str, nn.Module]:
         from ..layers.spelling import Spelling
@@ -43,8 +44,8 @@ class SpellingInput(WordInput):
 
 
 @lru_cache(maxsize=1 << 16)
-def _spelling_ids(word: str) -> bytes:
-    """Hashes of the folded form, of its last one to four characters and of its first one to three."""
-    form = folded(word)
+def _hashes(word: str) -> bytes:
+    """Of the folded form, of its last one to four characters and of its first one to three."""
+    form = folded(word).encode("utf-8", "replace").decode()
     parts = form, form[-1:], form[-2:], form[-3:], form[-4:], form[:1], form[:2], form[:3]
-    return struct.pack("8q", *[zlib.crc32(part.encode("utf-8", "replace"), n) >> 1 for n, part in enumerate(parts)])
+    return struct.pack("8I", *map(zlib.crc32, map(str.encode, parts), range(8)))

@@ -6,10 +6,11 @@ import struct
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
-from ..base.arrays import distinct_keys, ranges
+from ..base.arrays import ranges
 from ..base.labels import UPOS
 
 _KEY_SHIFT, _LABEL_SHIFT = 32, 24
@@ -42,7 +43,7 @@ def relation_key(context: str) -> int:
 @lru_cache(maxsize=1 << 16)
 def tag_keys(word: str) -> bytes:
     """Those of `tag_contexts`, as uint32."""
-    return struct.pack("5I", *map(tag_key, tag_contexts(word)))
+    return struct.pack("5I", *map(zlib.crc32, map(str.encode, tag_contexts(word.encode("utf-8", "replace").decode()))))
 
 
 def relation_keys(forms: np.ndarray, tags: np.ndarray, is_before: np.ndarray, above: np.ndarray) -> np.ndarray:
@@ -69,20 +70,27 @@ def count_table(numbers: Mapping[str, Sequence[int]], key_of: Callable[[str], in
     return np.sort(np.array(entries, np.uint64))
 
 
-def counts_in(table: np.ndarray, keys: np.ndarray, labels: int) -> np.ndarray:
-    """Shape: that of `keys`, and then [labels]."""
-    distinct, back = distinct_keys(keys)
-    lowest = distinct.astype(np.uint64) << np.uint64(_KEY_SHIFT)
-    owners, places = ranges(table.searchsorted(lowest), table.searchsorted(lowest | np.uint64(0xFFFFFFFF)))
-    counts, found = np.zeros((len(distinct), labels), np.float32), table[places].astype(np.uint32)
-    counts[owners, found >> _LABEL_SHIFT] = found & _MOST
-    return counts.take(back, axis=0)
+def log_chances(tables: Sequence[np.ndarray], owners: np.ndarray, keys: np.ndarray, labels: int) -> np.ndarray:
+    """From `keys` [batch, words, contexts] to [batch, words, labels]. `owners` [batch] picks each sentence's table.
+
+    It is Witten-Bell smoothing from each context to the next.
+    """
+    distinct, back = np.unique(owners.astype(np.uint64)[:, None, None] << _KEY_SHIFT | keys, return_inverse=True)
+    counts = _counts(tables, distinct, labels)
+    kinds = np.maximum(np.einsum("kl->k", np.sign(counts)), 1)
+    passed_on = (kinds / (np.einsum("kl->k", counts) + kinds))[back].cumprod(axis=-1)
+    chances = np.einsum("...c,...cl->...l", passed_on / kinds[back], counts.take(back, axis=0))
+    return np.asarray(np.log(chances + passed_on[..., -1:] / labels))
 
 
-def log_chances(counts: np.ndarray) -> np.ndarray:
-    """From [..., contexts, labels] to [..., labels], with Witten-Bell smoothing from each context to the next."""
-    kinds = np.maximum(np.einsum("...l->...", np.sign(counts)), 1)
-    totals = np.einsum("...l->...", counts) + kinds
-    passed_on = (kinds / totals).cumprod(axis=-1)
-    chances = np.einsum("...c,...cl->...l", passed_on / kinds, counts)
-    return np.asarray(np.log(chances + passed_on[..., -1:] / counts.shape[-1]))
+def _counts(tables: Sequence[np.ndarray], keys: np.ndarray, labels: int) -> np.ndarray:
+    """`keys` are sorted, and have their table's number in their upper half. Shape: [keys, labels]."""
+    edges = keys.searchsorted(np.arange(len(tables) + 1, dtype=np.uint64) << _KEY_SHIFT)
+    bounds = keys[:, None] << _KEY_SHIFT | np.array([0, 0xFFFFFFFF], np.uint64)
+    spans = [table.searchsorted(bounds[low:high]) for table, (low, high) in zip(tables, pairwise(edges), strict=True)]
+    rows, places = ranges(*np.concatenate(spans).T)
+    parts = zip(tables, pairwise(rows.searchsorted(edges)), strict=True)
+    found = np.concatenate([table[places[low:high]] for table, (low, high) in parts]).astype(np.uint32)
+    counts = np.zeros((len(keys), labels), np.float32)
+    counts[rows, found >> _LABEL_SHIFT] = found & _MOST
+    return counts

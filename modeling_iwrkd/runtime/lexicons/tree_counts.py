@@ -20,7 +20,6 @@ from ..base.arrays import by_word, from_planes, planes
 from ..base.labels import RELATIONS, UPOS, universal
 from .count_tables import (
     count_table,
-    counts_in,
     log_chances,
     relation_contexts,
     relation_key,
@@ -57,6 +56,9 @@ class LanguageCounts(NamedTuple):
             count_table(relations, relation_key),
             np.array(arcs, np.uint64),
         )
+
+
+_NONE = LanguageCounts(np.zeros(0, np.uint64), np.zeros(0, np.uint64), np.zeros(np.prod(_ARC_SHAPE), np.uint64))
 
 
 class TreeCounts:
@@ -104,8 +106,10 @@ class BatchCounts:
     """
 
     def __init__(self, counts: TreeCounts, languages: Sequence[str | None], sentences: Sequence[Sequence[str]]) -> None:
-        self._counts, self._languages, self._sentences = counts, np.array(languages, object), sentences
-        self.is_counted = np.array([counts.of(language) is not None for language in languages])
+        numbers = {language: number for number, language in enumerate(set(languages))}
+        self._counts, self._sentences = [counts.of(language) or _NONE for language in numbers], sentences
+        self._owners = np.array([numbers[language] for language in languages])
+        self.is_counted = np.array([own is not _NONE for own in self._counts])[self._owners]
 
     def tag_scores(self) -> np.ndarray:
         """Shape: [batch, words, 17]."""
@@ -113,9 +117,8 @@ class BatchCounts:
 
     def arc_scores(self, tags: np.ndarray) -> np.ndarray:
         """Shape: [batch, words, words + 1], with the root first."""
-        own = (self._counts.of(language) for language in self._languages)
-        costs = np.array([counts.arcs if counts else np.zeros(np.prod(_ARC_SHAPE)) for counts in own], np.float32)
-        return np.asarray(ARC_WEIGHT / -10 * costs[np.arange(len(tags))[:, None, None], _arc_kinds(tags)])
+        scores = ARC_WEIGHT / -10 * np.array([own.arcs for own in self._counts], np.float32)
+        return np.asarray(scores.take(_arc_kinds(tags) + scores.shape[1] * self._owners[:, None, None]))
 
     def relation_scores(self, tags: np.ndarray, heads: np.ndarray, rows: slice | list[int]) -> np.ndarray:
         """For the `heads` of `rows`. Shape: [rows, words, 38]. The last, for one that UD lacks, is the best."""
@@ -129,12 +132,8 @@ class BatchCounts:
         return by_word(tag_keys, self._sentences, dtype=np.uint32)
 
     def _log_chances(self, field: str, keys: np.ndarray, labels: int, rows: slice | list[int]) -> np.ndarray:
-        seen, languages = np.zeros((*keys.shape, labels), np.float32), self._languages[rows]
-        for language in set(languages):
-            if counts := self._counts.of(language):
-                own = np.flatnonzero(languages == language)
-                seen[own] = counts_in(getattr(counts, field), keys[own], labels)
-        return np.asarray(log_chances(seen) * self.is_counted[rows, None, None])
+        found = log_chances([getattr(own, field) for own in self._counts], self._owners[rows], keys, labels)
+        return np.asarray(found * self.is_counted[rows, None, None])
 
 
 def relation_columns(names: Iterable[str]) -> list[int]:
