@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..formats.conllu.drafts import Draft
 from ..formats.conllu.glosses import glosses_of, stems_of, translations
 from ..formats.conllu.sentence import MISC, Sentence
 from ..formats.conllu.unaided import bare, is_aided, with_unaided
-from ..runtime.inputs.request import needs_tags
+from ..runtime.inputs.request import GIVEN_COLUMNS, needs_tags
 from ..runtime.lexicons.lexicon import Lexicon
 from ..runtime.parsing.batches import Backend, Mapper
 from ..runtime.parsing.documents import WholeText
@@ -90,22 +90,12 @@ def start_chunk(
     ]
     drafts += [Draft.of(bare(sentences[place])) for place in aided]
     given = [draft.given for draft in drafts]
-    tags = [sentence.upos() for sentence in given]
     if needs_tags(parser.config):
-        listed = parser.companions.lexicon | (options.lexicon or Lexicon())
-        for sentence, upos in zip(given, tags, strict=True):
-            for word, (form, tag) in enumerate(zip(sentence.words, upos, strict=True), 1):
-                if tag is None and len(listed.readings(form)) != 1:
-                    raise sentence.error(word, "this model has no tagger; give it tags, or use iwrkd-multi")
-    arcs = [sentence.checked_arcs(partial=True) for sentence in given]
+        _check_tagged(given, parser.companions.lexicon | (options.lexicon or Lexicon()))
     trees = start_parsing(
         parser,
         [sentence.words for sentence in given],
-        upos=tags,
-        heads=[heads for heads, _ in arcs],
-        relations=[_unspaced(relations) for _, relations in arcs],
-        lemmas=[sentence.lemmas() for sentence in given],
-        features=[_unspaced(draft.kept_features()) for draft in drafts],
+        **dict(zip(GIVEN_COLUMNS, zip(*map(_given_cells, drafts), strict=True), strict=False)),
         glosses=_from_misc(given, "Gloss=", glosses_of),
         stems=_from_misc(given, "MSeg=", stems_of),
         translations=list(map(translations, given)),
@@ -128,6 +118,21 @@ def start_chunk(
         return parsed[: len(sentences)]
 
     return finish
+
+
+def _check_tagged(sentences: Iterable[Sentence], listed: Lexicon) -> None:
+    for sentence in sentences:
+        for word, (form, tag) in enumerate(zip(sentence.words, sentence.upos(), strict=True), 1):
+            if tag is None and len(listed.readings(form)) != 1:
+                raise sentence.error(word, "this model has no tagger; give it tags, or use iwrkd-multi")
+
+
+def _given_cells(draft: Draft) -> Sequence[Any]:
+    """Each of `GIVEN_COLUMNS`."""
+    if draft.is_blank:
+        return [None] * len(GIVEN_COLUMNS)
+    tags, (heads, relations) = draft.given.upos(), draft.given.checked_arcs(partial=True)
+    return tags, heads, _unspaced(relations), draft.given.lemmas(), _unspaced(draft.kept_features())
 
 
 def _from_misc(sentences: list[Sentence], sign: str, read: Callable[[Sentence], Cells]) -> list[Cells] | None:

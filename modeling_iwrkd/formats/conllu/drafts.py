@@ -38,6 +38,7 @@ class Draft:
         origins: For each word, whose its cells will be.
         wanted: For each word, the columns that the model is to guess.
         keeps_confidences: Whether an old `Confidence=` stays on an arc that comes out as it went in.
+        is_blank: Whether nothing is given but the words, as in all raw text.
     """
 
     original: Sentence
@@ -45,6 +46,7 @@ class Draft:
     origins: Sequence[Mapping[int, Origin]]
     wanted: list[Sequence[int]]
     keeps_confidences: bool
+    is_blank: bool = False
 
     @classmethod
     def of(cls, sentence: Sentence, *, retag: bool = False, keep_heads: bool = False, fill: bool = False) -> Draft:
@@ -53,10 +55,11 @@ class Draft:
         keeps_arcs, fills = is_draft or keep_heads or sentence.is_settled, fill or sentence.from_text
         held = COLUMNS if sentence.is_settled else _ARC if keep_heads else ()
         retag = retag and not (sentence.is_settled and is_draft)
-        given = without_record(sentence).with_columns([*[LEMMA, FEATS] * fill, TAG, *_ARC])
-        if fills and not is_draft and set(map(CELLS, rows := given.word_rows)) == {_BLANK}:  # as all raw text is
-            return cls(sentence, given, [ALL_GUESSED] * len(rows), [COLUMNS] * len(rows), keeps_confidences=True)
-        whose = origins(sentence)
+        columns = [*[LEMMA, FEATS] * fill, TAG, *_ARC]
+        if fills and not is_draft and set(map(CELLS, rows := sentence.word_rows)) == {_BLANK}:
+            given, size = sentence.with_columns(columns), len(rows)
+            return cls(sentence, given, [ALL_GUESSED] * size, [COLUMNS] * size, keeps_confidences=True, is_blank=True)
+        given, whose = without_record(sentence).with_columns(columns), origins(sentence)
         wanted: list[Sequence[int]] = []
         for row, word in zip(given.word_rows, whose, strict=True):
             wanted.append(own := [])
@@ -90,18 +93,19 @@ class Draft:
         sentence = without_record(self.given).with_columns([MISC] if entries else [])
         if not sentence.rows:
             return sentence
-        guesses: dict[int, Sequence[object] | None] = {TAG: tree.upos, LEMMA: tree.lemmas, FEATS: tree.features}
-        guesses |= {DEPREL: tree.relations, HEAD: tree.heads}
-        for place, (row, before) in enumerate(zip(sentence.word_rows, self.original.word_rows, strict=True)):
-            for column in self.wanted[place]:
-                if (values := guesses[column]) is not None:
-                    row[column] = str(values[place]) or "_"
-            has_moved = before[HEAD] != "_" and (row[HEAD], row[DEPREL]) != (before[HEAD], before[DEPREL])
-            if row[MISC] != "_" and (has_moved or not self.keeps_confidences):
-                row[MISC] = without_confidence(row[MISC])
-            if entries:
-                kept = [one for one in row[MISC].split("|") if one != "_" and one.partition("=")[0] not in entries]
-                row[MISC] = "|".join([*kept, *(f"{key}={values[place]}" for key, values in entries.items())])
+        rows, heads = sentence.word_rows, list(map(str, tree.heads))
+        for column, cells in zip(COLUMNS, (tree.lemmas, tree.upos, tree.features, heads, tree.relations), strict=True):
+            for row, own, cell in zip(rows, self.wanted, cells or (), strict=False):
+                if column in own:
+                    row[column] = cell or "_"
+        if not self.is_blank:
+            for row, before in zip(rows, self.original.word_rows, strict=True):
+                has_moved = before[HEAD] != "_" and (row[HEAD], row[DEPREL]) != (before[HEAD], before[DEPREL])
+                if row[MISC] != "_" and (has_moved or not self.keeps_confidences):
+                    row[MISC] = without_confidence(row[MISC])
+        for place, row in enumerate(rows if entries else ()):
+            kept = [one for one in row[MISC].split("|") if one != "_" and one.partition("=")[0] not in entries]
+            row[MISC] = "|".join([*kept, *(f"{key}={values[place]}" for key, values in entries.items())])
         sentence.comments = self._comments(sentence)
         return sentence
 

@@ -101,7 +101,9 @@ def _chances(endings: Sequence[tuple[FeatureSets, str]]) -> list[np.ndarray]:
     """Of each set, and last of a new one, with Witten-Bell smoothing from each ending to the next shorter."""
     new = [(sets, ending) for sets, ending in dict.fromkeys(endings) if ending not in sets.chances]
     longer = [(sets, ending) for sets, ending in new if ending]
-    shorter = {(sets, ending): sets.even for sets, ending in new if not ending}
+    shorter: dict[tuple[FeatureSets, str], np.ndarray] = {
+        (sets, ending): sets.even for sets, ending in new if not ending
+    }
     shorter.update(zip(longer, _chances([(sets, end[1:]) for sets, end in longer]) if longer else (), strict=True))
     ids = {(sets, ending): sets.attested.cells_in(sets.attested.ending_in(ending)) for sets, ending in new}
     if met := [key for key in new if len(ids[key])]:

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from ..base.configuration_iwrkd import IWRKDConfig
 
 BATCH_SUBWORDS = 3072
-_PADDED_SHARE = 0.02
+_PADDED_SHARE = 0.04
 
 Mapper = Callable[..., Iterable[list[Tree]]]
 
@@ -80,23 +80,28 @@ def start_requests(
     batches = list(length_batches(lengths, budget=backend.batch_subwords, most=batch_size))
 
     def parsed(places: list[int]) -> list[Tree]:
-        try:
-            return _trees(backend, [requests[filled[at]] for at in places], windows and [windows[at] for at in places])
-        except MemoryError:
-            if len(places) == 1:
-                raise
-        # Outside the handler, so that the failed attempt's tensors are freed first.
-        return parsed(places[: len(places) // 2]) + parsed(places[len(places) // 2 :])
+        return _in_memory(backend, [requests[filled[at]] for at in places], windows and [windows[at] for at in places])
 
     results = mapper(parsed, batches)
 
     def trees() -> list[Tree]:
         found = dict(zip((filled[place] for places in batches for place in places), chain(*results), strict=True))
-        return [
-            replace(found[n], words=words) if words else Tree([], [], [], [], []) for n, words in enumerate(written)
-        ]
+        for number, tree in found.items():
+            tree.words = written[number]
+        return [found[number] if words else Tree([], [], [], [], []) for number, words in enumerate(written)]
 
     return trees
+
+
+def _in_memory(backend: Backend, batch: Sequence[Request], windows: Sequence[Sequence[Window]]) -> list[Tree]:
+    """`_trees`, of each half if the whole is too much."""
+    try:
+        return _trees(backend, batch, windows)
+    except MemoryError:
+        if not (half := len(batch) // 2):
+            raise
+    # Outside the handler, so that the failed attempt's tensors are freed first.
+    return _in_memory(backend, batch[:half], windows[:half]) + _in_memory(backend, batch[half:], windows[half:])
 
 
 def _trees(backend: Backend, batch: Sequence[Request], windows: Sequence[Sequence[Window]]) -> list[Tree]:
