@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, takewhile
+from itertools import takewhile
 from operator import eq
 from typing import NamedTuple
 
 import numpy as np
+
+from ..base.sorted_words import SortedWords
 
 NO_LEMMA = -1
 
@@ -37,10 +38,10 @@ class Attested:
         cell_ids: Those of the first form, then those of the second, and so on. `cell_counts` says how many each has.
     """
 
-    backwards: Sequence[str]
+    backwards: SortedWords
     changes: Sequence[tuple[int, str]]
     change_ids: np.ndarray
-    lemmas: Sequence[str]
+    lemmas: SortedWords
     capital_share: float
     cased: Mapping[str, str]
     cells: Sequence[str]
@@ -57,10 +58,10 @@ class Attested:
         cells = {cell: number for number, cell in enumerate(sorted({cell for own in sets for cell in own}))}
         firsts = [lemma[0] for lemma in set(lemmas.values()) if lemma[0].lower() != lemma[0].upper()]
         return cls(
-            backwards=[form[::-1] for form in forms],
+            backwards=SortedWords.of(form[::-1] for form in forms),
             changes=list(changes),
             change_ids=np.array([changes[own_changes[f]] if f in lemmas else NO_LEMMA for f in forms], np.int32),
-            lemmas=sorted({lemma.lower() for lemma in lemmas.values()}),
+            lemmas=SortedWords.of(sorted({lemma.lower() for lemma in lemmas.values()})),
             capital_share=(sum(map(str.isupper, firsts)) + 1) / (len(firsts) + 2),
             cased={form: lemma for form, lemma in lemmas.items() if lemma != lemma.lower()},
             cells=list(cells),
@@ -69,7 +70,7 @@ class Attested:
         )
 
     def lemma_of(self, form: str) -> str | None:
-        place = self.places.get(form[::-1])
+        place = self.backwards.place(form[::-1])
         if place is None or (change := self.change_ids.item(place)) == NO_LEMMA:
             return None
         cut, ending = self.changes[change]
@@ -77,12 +78,11 @@ class Attested:
 
     def is_lemma(self, lemma: str) -> bool:
         """Whether some form has it, in any case."""
-        place = bisect_left(self.lemmas, lemma)
-        return place < len(self.lemmas) and self.lemmas[place] == lemma
+        return self.lemmas.place(lemma) is not None
 
     def sample(self, size: int) -> list[str]:
         """At most so many forms, evenly spread."""
-        return [form[::-1] for form in self.backwards[:: 1 + len(self.backwards) // size]]
+        return [form[::-1] for form in self.backwards.every(1 + len(self.backwards) // size)]
 
     def readings(self) -> dict[str, Reading]:
         forms = [form[::-1] for form in self.backwards]
@@ -90,25 +90,19 @@ class Attested:
 
     def ending_in(self, ending: str) -> slice:
         """The places of the forms with that ending."""
-        start = bisect_left(self.backwards, backwards := ending[::-1])
-        return slice(start, bisect_left(self.backwards, backwards + "\U0010ffff", start))
+        return self.backwards.starting_with(ending[::-1])
 
     def cells_of(self, form: str) -> Sequence[int]:
         """The ids of the sets of features that `form` had."""
-        place = self.places.get(form[::-1])
+        place = self.backwards.place(form[::-1])
         return [] if place is None else self.cells_in(slice(place, place + 1)).tolist()
 
     def cells_in(self, places: slice) -> np.ndarray:
-        return self.cell_ids[self._cell_starts[places.start] : self._cell_starts[places.stop]]
+        return self.cell_ids[self._cell_starts.item(places.start) : self._cell_starts.item(places.stop)]
 
     @cached_property
-    def places(self) -> dict[str, int]:
-        """Of each reversed form."""
-        return dict(zip(self.backwards, count(), strict=False))
-
-    @cached_property
-    def _cell_starts(self) -> list[int]:
-        return [0, *self.cell_counts.cumsum().tolist()]
+    def _cell_starts(self) -> np.ndarray:
+        return np.concatenate([[0], self.cell_counts.cumsum()])
 
 
 NOTHING = Attested.of({})

@@ -9,13 +9,14 @@ import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields
-from functools import cache, cached_property
-from itertools import chain, count, product
+from functools import cache, cached_property, partial
+from itertools import accumulate, pairwise, product
 from typing import Any
 
 import numpy as np
 
 from ..base.arrays import from_planes, planes
+from ..base.sorted_words import NEWLINE, SortedWords
 from ..segmentation.habits import Habits
 from ..segmentation.hashing import Table
 from ..segmentation.marks import lowered
@@ -107,8 +108,10 @@ class Dictionary:
         if "entries" in stored:
             return _of_format_2(**stored)
         words, numbers = (self._opened.read(f"{language}.{kind}") for kind in ("words", "numbers"))
-        _take(stored["tags"].values(), _WORDS, words.decode().split(stored.get("separator", "\n")))
-        _take(stored["tags"].values(), _NUMBERS, from_planes(np.frombuffer(numbers, np.uint8).reshape(4, -1), "<i4"))
+        tags, separator = stored["tags"].values(), bytes([stored.get("separator", ord(NEWLINE))])
+        _fill(tags, _WORDS, partial(SortedWords.several, words, separator))
+        joined = from_planes(np.frombuffer(numbers, np.uint8).reshape(4, -1), "<i4")
+        _fill(tags, _NUMBERS, lambda sizes: [joined[low:high] for low, high in pairwise(accumulate(sizes, initial=0))])
         return {tag: Attested(**columns) for tag, columns in stored["tags"].items()}
 
 
@@ -116,20 +119,19 @@ def _files(tags: ByTag) -> dict[str, str | bytes]:
     tables = {tag: {field.name: getattr(tags[tag], field.name) for field in fields(Attested)} for tag in sorted(tags)}
     words, numbers = ([own[name] for own in tables.values() for name in names] for names in (_WORDS, _NUMBERS))
     short = {tag: own | {name: len(own[name]) for name in _WORDS + _NUMBERS} for tag, own in tables.items()}
-    used = set("".join(chain(*words)))
-    separator = next(mark for mark in map(chr, count(ord("\n"))) if mark not in used)
+    text, separator = SortedWords.joined(words)
     return {
-        "json": json.dumps({"tags": short, "separator": separator}, ensure_ascii=False, separators=(",", ":")),
-        "words": separator.join(chain(*words)),
+        "json": json.dumps({"tags": short, "separator": ord(separator)}, ensure_ascii=False, separators=(",", ":")),
+        "words": text,
         "numbers": planes(np.concatenate([[], *numbers]), "<i4").tobytes(),
     }
 
 
-def _take(tables: Iterable[dict[str, Any]], names: Sequence[str], joined: list[str] | np.ndarray) -> None:
-    """Puts each of the columns `names` in the place of its length."""
-    start = 0
-    for columns, name in product(tables, names):
-        columns[name], start = joined[start : start + columns[name]], start + columns[name]
+def _fill(tables: Iterable[dict[str, Any]], names: Sequence[str], cut: Callable[[list[int]], Sequence[Any]]) -> None:
+    """Puts each of the columns `names` in the place of its length. `cut` makes them from their lengths."""
+    places = list(product(tables, names))
+    for (columns, name), column in zip(places, cut([columns[name] for columns, name in places]), strict=True):
+        columns[name] = column
 
 
 def _of_format_2(features: Sequence[str], entries: Iterable[Sequence[Any]]) -> ByTag:

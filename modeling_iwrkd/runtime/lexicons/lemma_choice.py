@@ -100,8 +100,8 @@ class LemmaChoice:
         chances, listed = self._endings(tag).chances(small), self._listed(small, tag)
         if listed and not listed.startswith(small):  # no ending foretells an irregular form
             chances[listed] = max(chances.get(listed, 0), _IRREGULAR)
-        backwards, is_known = small[::-1], self._attested.get(tag, NOTHING).is_lemma
-        others = (own.lemma_of(small) for own in self._attested.values() if backwards in own.places)
+        is_known = self._attested.get(tag, NOTHING).is_lemma
+        others = (own.lemma_of(small) for own in self._attested.values())
         with_other_tags = {lemma.lower() for lemma in others if lemma}
         return {
             lemma: _NETWORK * log(guessed.get(lemma, 0) + 2e-3)
