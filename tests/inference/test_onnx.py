@@ -15,10 +15,14 @@ from modeling_iwrkd import IWRKDError, load_parser
 from modeling_iwrkd.inference.onnx.graphs import probe_ids, write_encoder
 from modeling_iwrkd.inference.onnx.operators import InputRange, Int8Linear, RowQuantiser
 from modeling_iwrkd.inference.onnx.sessions import run, session
+from modeling_iwrkd.runtime.inputs.registry import word_inputs
+from modeling_iwrkd.runtime.inputs.request import new_request
+from modeling_iwrkd.runtime.lexicons.lexicon import Lexicon
 from modeling_iwrkd.runtime.parsing.starting import start_parsing
 from modeling_iwrkd.training.tiny_encoder import tiny_encoder
 
 WORDS = [row["words"] for row in toy_rows(30, seed=5)] + [["one"], ["word"] * 40, []]
+LARGE = {"projection_size": 128, "lstm_size": 96, "lstm_layers": 1, "arc_size": 256, "relation_size": 64}
 WIDE = {"hidden_size": 128, "num_attention_heads": 4, "intermediate_size": 256, "num_hidden_layers": 2}
 
 
@@ -113,6 +117,43 @@ def test_the_first_subword_is_computed_only_if_it_varies(new_parser, tmp_path, k
     assert any(node.op_type == "Pad" for node in onnx.load(path).graph.node) == is_skipped
     errors = np.abs(run(session(path), {"input_ids": ids.numpy()})["vectors"] - wanted.numpy()).mean(axis=(0, 2))
     assert errors[0] < 0.06 and errors[1:].max() < 0.035
+
+
+def test_layers_that_rounding_would_upset_stay_in_float32(new_parser, tmp_path):
+    model = new_parser(**LARGE)  # with weights so large, an LSTM is chaotic
+    model.save_pretrained(tmp_path / "model")
+    export = load_parser(tmp_path / "model", backend="onnx")
+    assert b"DynamicQuantizeLSTM" not in (exports(tmp_path)[0] / "arcs.onnx").read_bytes()
+    assert arcs(export.parse(WORDS[:10])) == arcs(model.parse(WORDS[:10]))
+
+
+def test_large_layers_above_a_small_encoder_are_in_int8_and_score_alike_in_any_batch(new_parser, tmp_path):
+    model = new_parser(**LARGE)
+    with torch.no_grad():
+        for weight in model.network.lstm.parameters():
+            weight *= 0.15
+    model.save_pretrained(tmp_path / "model")
+    export = load_parser(tmp_path / "model", backend="onnx")
+    graphs = {path.stem: path.read_bytes() for path in exports(tmp_path)[0].glob("*.onnx")}
+    assert b"DynamicQuantizeLSTM" in graphs["arcs"] and b"MatMulIntegerToFloat" in graphs["relations"]
+
+    def scores(parser, sentences):
+        requests = [new_request(model.config, words, {}, Lexicon()) for words in sentences]
+        batch = word_inputs(model.config, requests, model.companions) | model.splitter.pad(
+            model.splitter.split(sentences)
+        )
+        found = parser.score(batch)
+        both = found.named["arc_scores"], found.relations_for(np.zeros_like(batch["upos_ids"]))
+        return [
+            np.concatenate([both[0][row, : size + 1, : size + 1].ravel(), both[1][row, :size].ravel()])
+            for row, size in enumerate(map(len, sentences))
+        ]
+
+    together = scores(export, WORDS[:-1])
+    found, wanted = np.concatenate(together), np.concatenate(scores(model, WORDS[:-1]))
+    assert 0.001 < np.linalg.norm(found - wanted) / np.linalg.norm(wanted) < 0.05
+    for words, own in zip(WORDS[:-1], together, strict=True):
+        assert np.allclose(scores(export, [words])[0], own, atol=1e-4)
 
 
 def test_int8_weights_cannot_overflow_a_16_bit_sum_of_two_products():

@@ -19,6 +19,7 @@ from ...runtime.inputs.registry import word_inputs
 from ...runtime.inputs.request import new_request
 from ...runtime.lexicons.lexicon import Lexicon
 from .graphs import probe_ids, write_encoder, write_scorers
+from .int8_network import gains_from_int8
 from .layout import (
     ENCODER,
     ENCODER_VERSION,
@@ -33,6 +34,9 @@ from .unigram import write_pieces
 
 _GREATEST_ERROR = 0.25
 """Relative to the scores' spread. Rounding stays well below it, and a graph that was traced wrongly does not."""
+
+_GREATEST_INT8_ERROR = 0.08
+"""Past this, the layers above the encoder are written again in float32."""
 
 
 def write_export(model: Any, folder: Path, *, checkpoint: str, encoders: Mapping[str, Path] | None = None) -> None:
@@ -56,12 +60,15 @@ def write_export(model: Any, folder: Path, *, checkpoint: str, encoders: Mapping
                 _borrow_encoder(encoders[encoder], stage)
             else:
                 write_encoder(model, stage / ENCODER)
-            write_scorers(model, stage)
             (stage / TOKENIZER).write_text(splitter.backend.to_str(), encoding="utf-8")
             write_pieces(splitter.backend, stage / PIECES)
-            manifest["files"] = {path.name: file_digest(path, remember=False) for path in sorted(stage.iterdir())}
-            (stage / MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
-            error = _relative_error(model, OnnxParser(stage))
+            for in_int8 in (True, False) if gains_from_int8(model) else (False,):
+                write_scorers(model, stage, in_int8=in_int8)
+                files = sorted(path for path in stage.iterdir() if path.name != MANIFEST)
+                manifest["files"] = {path.name: file_digest(path, remember=False) for path in files}
+                (stage / MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
+                if (error := _relative_error(model, OnnxParser(stage))) < _GREATEST_INT8_ERROR:
+                    break
         except (OSError, MemoryError):
             raise
         except Exception as failure:

@@ -4,47 +4,16 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .operators import Attention, ByteLinear, InputRange, Int8Embedding, Int8Linear, RowQuantiser, TanhGelu, as_bytes
-
-_DEVIATIONS = 8.0
-"""A channel's bytes reach so many standard deviations from its centre, or as far as it was seen to go."""
+from .operators import Attention, InputRange, Int8Embedding, Int8Linear, RowQuantiser, Scale, TanhGelu, as_bytes
 
 _STEADY = 0.1
 """The first subword counts as constant if it varies by less than this share of what the others do, in every layer."""
-
-
-class _Scale(NamedTuple):
-    """A vector is `centre + step * units`, where its units fit a signed byte. `mean` is the usual vector."""
-
-    centre: Tensor
-    step: Tensor
-    mean: Tensor
-
-    @classmethod
-    def of(cls, rows: Tensor, centre: Tensor | None = None) -> _Scale:
-        centre = rows.mean(dim=0) if centre is None else centre
-        spread, furthest = (rows - centre).square().mean(dim=0).sqrt(), (rows - centre).abs().amax(dim=0)
-        reach = torch.maximum(_DEVIATIONS * spread.clamp(min=spread.median()), furthest)
-        return cls(centre, reach.clamp(min=1e-6) / 127, rows.mean(dim=0))
-
-    def written_by(self, norm: nn.LayerNorm) -> nn.LayerNorm:
-        """`norm`, changed so that it gives units. It gets new parameters, since it shares its own with the model."""
-        norm.weight, norm.bias = nn.Parameter(norm.weight / self.step), nn.Parameter(self.units(norm.bias))
-        return norm
-
-    def read_by(self, linear: nn.Linear, shift: Tensor | float = 0.0, step: Tensor | float = 1.0) -> ByteLinear:
-        """From the bytes of units to `(linear(vector) + shift) / step`."""
-        weight, bias = linear.weight.T * self.step[:, None], linear(self.centre) + shift
-        return ByteLinear(weight / step, bias / step, usual=self.units(self.mean))
-
-    def units(self, vector: Tensor) -> Tensor:
-        return (vector - self.centre) / self.step
 
 
 class FlatBert(nn.Module):
@@ -63,7 +32,7 @@ class FlatBert(nn.Module):
         if not self.skipped:
             seen = {module: torch.cat([first[module], rows]) for module, rows in seen.items()}
         starts = [first[own].median(dim=0).values for own in inputs]
-        scales = [_Scale.of(seen[own]) for own in inputs]
+        scales = [Scale.of(seen[own]) for own in inputs]
         self.embeddings = encoder.embeddings
         self.embeddings.word_embeddings = Int8Embedding.where_large(self.embeddings.word_embeddings)
         self.embeddings.LayerNorm = scales[0].written_by(self.embeddings.LayerNorm)
@@ -96,12 +65,12 @@ class _Layer(nn.Module):
     """
 
     def __init__(
-        self, layer: Any, below: _Scale, above: _Scale, seen: dict[nn.Module | None, Tensor], start: Tensor | None
+        self, layer: Any, below: Scale, above: Scale, seen: dict[nn.Module | None, Tensor], start: Tensor | None
     ) -> None:
         super().__init__()
         own, mixing, output = layer.attention.self, layer.attention.output, layer.output
-        mixed = _Scale.of(seen[mixing.dense], None if start is None else own.value(start))
-        middle = _Scale.of(seen[layer.intermediate.dense])
+        mixed = Scale.of(seen[mixing.dense], None if start is None else own.value(start))
+        middle = Scale.of(seen[layer.intermediate.dense])
         self.heads, self.has_start = own.num_attention_heads, start is not None
         self.below_step, self.middle_step = below.step, middle.step
         self.query = below.read_by(own.query)

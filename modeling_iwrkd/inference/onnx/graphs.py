@@ -6,6 +6,7 @@ import copy
 import io
 import warnings
 from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from ...runtime.layers.network import ParserNetwork
 from ...runtime.layers.word_encoder import subword_vectors, updated_maps
 from ...runtime.lexicons.lexicon import Lexicon
 from .flat_bert import FlatBert
+from .int8_network import int8_network
 from .layout import ARCS, GLOSSED_ARCS, LEMMAS, RELATIONS
 from .operators import LATER, LATER_OPSET, InputRange, Int8Embedding, Int8Linear, RowQuantiser
 from .sessions import write_optimised
@@ -29,7 +31,7 @@ _LEAST_INT8_SIZE = 128
 """Narrower maps stay in float32: rounding them would cost more time than it saves."""
 
 _PROBES = (32, 4), (32, 12), (16, 32)
-"""How many windows of how many subwords show an encoder's ranges."""
+"""How many windows of how many subwords show a model's ranges."""
 
 _LIKE_BERT = ("bert", "camembert", "roberta", "xlm-roberta")
 
@@ -65,24 +67,29 @@ def linear_graph(linear: nn.Linear, span: InputRange) -> bytes:
     return _traced(Int8Linear(linear, RowQuantiser(span)), inputs, {"outputs": ("rows",)})
 
 
-def write_scorers(model: Any, folder: Path) -> None:
-    """The float32 graphs above the encoder. A model that reads glosses has a second one for its heads' scores."""
+def write_scorers(model: Any, folder: Path, *, in_int8: bool) -> None:
+    """The graphs above the encoder. A model that reads glosses has a second one for its heads' scores, in float32."""
     if model.config.gloss_size:
-        _write_head_scorer(model, folder / GLOSSED_ARCS, {"glosses": ["go"] * 5})
-    states, words = _write_head_scorer(model, folder / ARCS, {}), ("batch", "words")
-    inputs: dict[str, Any] = {
-        "states": (states, "batch", "nodes"),
-        "heads": (torch.zeros(2, 5, dtype=torch.int64), *words),
-    }
-    graph = _traced(_RelationScorer(model.network.relations), inputs, {"relation_scores": words})
-    write_optimised(graph, folder / RELATIONS)
-    if "lemmas" in model.config.heads:
-        layer = model.network.lemmas_output
-        inputs = {"lemmas_states": (torch.zeros(2, layer.in_features), "words")}
-        write_optimised(_traced(layer, inputs, {"lemmas_scores": ("words",)}), folder / LEMMAS)
+        _write_head_scorer(model, model.network, folder / GLOSSED_ARCS, {"glosses": ["go"] * 5})
+    with int8_network(model, _probes(model)) if in_int8 else nullcontext(model.network) as network:
+        states, words = _write_head_scorer(model, network, folder / ARCS, {}), ("batch", "words")
+        inputs: dict[str, Any] = {
+            "states": (states, "batch", "nodes"),
+            "heads": (torch.zeros(2, 5, dtype=torch.int64), *words),
+        }
+        graph = _traced(_RelationScorer(network.relations), inputs, {"relation_scores": words})
+        write_optimised(graph, folder / RELATIONS)
+        if "lemmas" in model.config.heads:
+            layer = model.network.lemmas_output
+            inputs = {"lemmas_states": (torch.zeros(2, layer.in_features), "words")}
+            write_optimised(_traced(layer, inputs, {"lemmas_scores": ("words",)}), folder / LEMMAS)
 
 
-def _write_head_scorer(model: Any, path: Path, given: Mapping[str, list[str]]) -> Tensor:
+def _probes(model: Any) -> list[Tensor]:
+    return [probe_ids(model, windows=count, subwords=size) for count, size in _PROBES]
+
+
+def _write_head_scorer(model: Any, network: ParserNetwork, path: Path, given: Mapping[str, list[str]]) -> Tensor:
     """Gives the `states` of its example."""
     words = "batch", "words"
     request = new_request(model.config, ["a"] * 5, {"upos": ["NOUN"] * 5, **given}, Lexicon())
@@ -90,7 +97,7 @@ def _write_head_scorer(model: Any, path: Path, given: Mapping[str, list[str]]) -
     examples = {"word_vectors": torch.zeros(2, 5, model.vector_size)} | {
         k: torch.from_numpy(v) for k, v in arrays.items()
     }
-    scorer = _HeadScorer(model.network, list(examples)).eval()
+    scorer = _HeadScorer(network, list(examples)).eval()
     with torch.no_grad():
         found = scorer.named(*examples.values())
     outputs = dict.fromkeys(found, words) | {"states": ("batch", "nodes"), "arc_scores": ("batch", "nodes", "nodes")}
@@ -115,7 +122,7 @@ def _int8_encoder(model: Any) -> nn.Module:
     encoder, layers = _merged_encoder(model), model.config.pooled_layers
     is_bert = encoder.config.model_type in _LIKE_BERT and not getattr(encoder.config, "is_decoder", False)
     if is_bert and layers and encoder.config.hidden_size >= _LEAST_INT8_SIZE:
-        return FlatBert(encoder, layers, [probe_ids(model, windows=count, subwords=size) for count, size in _PROBES])
+        return FlatBert(encoder, layers, _probes(model))
     quantisers = row_quantisers(encoder, probe_ids(model, windows=8, subwords=32))
     for name, module in list(encoder.named_modules())[1:]:
         made = Int8Linear(module, quantisers[module]) if module in quantisers else Int8Embedding.where_large(module)

@@ -1,9 +1,9 @@
 """The files of an export."""
 
-EXPORT_VERSION = 4
+EXPORT_VERSION = 5
 """Raised when the graphs or the config's fields change."""
 
-READ_VERSIONS = (1, 2, 3, 4)
+READ_VERSIONS = (1, 2, 3, 4, 5)
 """An export of any other version is made again."""
 
 ENCODER_VERSION = 3

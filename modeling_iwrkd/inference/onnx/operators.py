@@ -1,4 +1,4 @@
-"""Stand-ins for an encoder's modules, which trace to ONNX Runtime's int8 and attention operators."""
+"""Stand-ins for a model's modules, which trace to ONNX Runtime's int8 and attention operators."""
 
 from __future__ import annotations
 
@@ -14,6 +14,9 @@ LATER, LATER_OPSET = "later", 23
 
 _OUTLIER = 3.0
 """A channel is narrowed if it spreads this many times as far as the median one."""
+
+_DEVIATIONS = 8.0
+"""A channel's bytes reach so many standard deviations from its centre, or as far as it was seen to go."""
 
 _LEAST_INT8_ENTRIES = 4096
 
@@ -47,6 +50,34 @@ class InputRange(NamedTuple):
         if ratio.max() < _OUTLIER and centre.abs().max() < _OUTLIER * spread.median():
             return cls(None, None, 128)
         return cls(centre, ratio**0.75, 128)
+
+
+class Scale(NamedTuple):
+    """A vector is `centre + step * units`, where its units fit a signed byte. `mean` is the usual vector."""
+
+    centre: Tensor
+    step: Tensor
+    mean: Tensor
+
+    @classmethod
+    def of(cls, rows: Tensor, centre: Tensor | None = None) -> Scale:
+        centre = rows.mean(dim=0) if centre is None else centre
+        spread, furthest = (rows - centre).square().mean(dim=0).sqrt(), (rows - centre).abs().amax(dim=0)
+        reach = torch.maximum(_DEVIATIONS * spread.clamp(min=spread.median()), furthest)
+        return cls(centre, reach.clamp(min=1e-6) / 127, rows.mean(dim=0))
+
+    def written_by(self, norm: nn.LayerNorm) -> nn.LayerNorm:
+        """`norm`, changed so that it gives units. It gets new parameters, since it shares its own with the model."""
+        norm.weight, norm.bias = nn.Parameter(norm.weight / self.step), nn.Parameter(self.units(norm.bias))
+        return norm
+
+    def read_by(self, linear: nn.Linear, shift: Tensor | float = 0.0, step: Tensor | float = 1.0) -> ByteLinear:
+        """From the bytes of units to `(linear(vector) + shift) / step`."""
+        weight, bias = linear.weight.T * self.step[:, None], linear(self.centre) + shift
+        return ByteLinear(weight / step, bias / step, usual=self.units(self.mean))
+
+    def units(self, vector: Tensor) -> Tensor:
+        return (vector - self.centre) / self.step
 
 
 class RowQuantiser(nn.Module):
@@ -84,7 +115,7 @@ class Int8Linear(nn.Module):
         bias = torch.zeros(linear.out_features) if linear.bias is None else linear.bias.detach()
         if centre is not None and narrowing is not None:
             bias, weight = bias + centre @ weight, weight * narrowing[:, None]
-        (self.weight, self.scales), self.bias = map(nn.Buffer, _rounded(weight)), nn.Buffer(bias)
+        (self.weight, self.scales), self.bias = map(nn.Buffer, int8_weights(weight)), nn.Buffer(bias)
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows, scales = self.quantiser(inputs)
@@ -97,7 +128,7 @@ class ByteLinear(nn.Module):
 
     def __init__(self, weight: Tensor, bias: Tensor, *, usual: Tensor) -> None:
         super().__init__()
-        self.weight, self.scales = map(nn.Buffer, _rounded(weight))
+        self.weight, self.scales = map(nn.Buffer, int8_weights(weight))
         self.bias = nn.Buffer(bias + usual @ (weight - self.weight * self.scales))
 
     def forward(self, rows: Tensor) -> Tensor:
@@ -111,7 +142,7 @@ def as_bytes(units: Tensor) -> Tensor:
     return rounded
 
 
-def _rounded(weight: Tensor) -> tuple[Tensor, Tensor]:
+def int8_weights(weight: Tensor) -> tuple[Tensor, Tensor]:
     """`weight` [inputs, outputs] in int8, and each output's scale."""
     # Without VNNI, x86 adds the products of two neighbouring weights in 16 bits: 255 x 128 just fits.
     pairs = functional.pad(weight, (0, 0, 0, len(weight) % 2)).unflatten(0, (-1, 2)).sum(dim=1)
@@ -181,7 +212,9 @@ class _IntegerProduct(Function):
         rest = [] if bias is None else [graph.op("Constant", value_t=torch.tensor(0, dtype=torch.int8)), bias]
         inputs = rows, weight, _one(graph), scales, _byte(graph, zero), *rest
         product = graph.op("com.microsoft::MatMulIntegerToFloat", *inputs)
-        return product.setType(scales.type().with_sizes([None, weight.type().sizes()[1]]))
+        return product.setType(
+            scales.type().with_sizes([*[None] * ((rows.type().dim() or 2) - 1), weight.type().sizes()[1]])
+        )
 
 
 class TanhGelu(Function):
