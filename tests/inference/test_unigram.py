@@ -46,6 +46,17 @@ def test_a_lone_space_mark_can_be_left_out_and_no_word_is_left_empty(splitters, 
     assert set(window.word_ids) == {0, 1, 2, 3, 4}
 
 
+@pytest.mark.parametrize(("added", "cutter"), [("bc", None), ("<mask>", pre_tokenizers.Digits())])
+def test_a_tokenizer_that_cuts_within_a_word_still_does(tmp_path, added, cutter):
+    scored = [(piece, -1.0) for piece in ["<unk>", added, "▁", "▁a", "▁abc", "▁a1", "1"]]
+    whole = Tokenizer(models.Unigram(scored, 0, False))
+    whole.pre_tokenizer = pre_tokenizers.Sequence([pre_tokenizers.Metaspace(), *[cutter] * bool(cutter)])
+    whole.add_special_tokens([added])
+    write_pieces(whole, tmp_path / "pieces.npz")
+    found = HashedUnigram(tmp_path / "pieces.npz").encode_batch([" abc", " a1"], add_special_tokens=False)
+    assert [own.ids for own in found] == [whole.encode(text).ids for text in (" abc", " a1")] != [[4], [5]]
+
+
 def test_another_kind_of_tokenizer_is_left_whole(tmp_path):
     write_pieces(Tokenizer(models.WordPiece({"[UNK]": 0, "a": 1})), tmp_path / "pieces.npz")
     assert not (tmp_path / "pieces.npz").exists()

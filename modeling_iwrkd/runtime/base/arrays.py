@@ -70,13 +70,10 @@ def ranges(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return owners, np.arange(len(owners)) + (stops - sizes.cumsum())[owners]
 
 
-def sorted_keys(keys: np.ndarray, values: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """Flat uint32 `keys` in order, and their uint32 `values`, or else where each was.
-
-    Sorting both as one number is far faster than argsort.
-    """
+def sorted_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Flat uint32 `keys` in order, and where each was. Sorting both as one number is far faster than argsort."""
     halves = np.empty((len(keys), 2), "<u4")
-    halves[:, 0], halves[:, 1] = np.arange(len(keys), dtype=np.uint32) if values is None else values, keys
+    halves[:, 0], halves[:, 1] = np.arange(len(keys), dtype=np.uint32), keys
     halves.view("<u8").ravel().sort()
     return halves[:, 1].copy(), halves[:, 0]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,7 @@ _RARE = 3e-4
 _LEAST_UNITS = 30_000  # or else a tiny treebank finds each of its words typical
 _MOST_NOVELTY = 0.3  # or else one chance likeness speaks for a language that has hardly any short words
 _FOREIGN_FIT, _FOREIGN_WORDS = 0.5, 8
+_ENTRY = np.dtype([("value", "<f2"), ("owner", "<u2"), ("key", "<u4")])
 
 
 class Words(NamedTuple):
@@ -113,18 +115,21 @@ class Profiles:
 
 
 class _Index:
-    """An entry is a value and the number of its table, in 16 bits each."""
+    """An entry's fields make one number, by which it is sorted and found."""
 
     def __init__(self, tables: Sequence[Table]) -> None:
-        entries = np.empty((sum(len(table.keys) for table in tables), 2), np.uint16)
-        entries[:, 0] = np.concatenate([table.values for table in tables], dtype=np.float16).view(np.uint16)
-        entries[:, 1] = np.repeat(np.arange(len(tables), dtype=np.uint16), [len(table.keys) for table in tables])
-        keys = np.concatenate([table.keys for table in tables])
-        self._keys, self._entries = sorted_keys(keys, entries.view(np.uint32).ravel())
+        edges = [0, *accumulate(len(table.keys) for table in tables)]
+        entries = np.empty(edges[-1], _ENTRY)
+        for number, table in enumerate(tables):
+            own = entries[edges[number] : edges[number + 1]]
+            own["value"], own["owner"], own["key"] = table.values, number, table.keys
+        self._numbers = entries.view("<u8")
+        self._numbers.sort()
 
     def hits(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each time that a table has one of `keys`: the key's place, the table's, and the value."""
         keys, order = sorted_keys(keys)
-        found, places = ranges(self._keys.searchsorted(keys), self._keys.searchsorted(keys, "right"))
-        values, owners = self._entries[places].view(np.uint16).reshape(-1, 2).T
-        return order[found], owners, values.view(np.float16)
+        lowest = keys.astype(np.uint64) << 32
+        found, places = ranges(self._numbers.searchsorted(lowest), self._numbers.searchsorted(lowest | 0xFFFFFFFF))
+        entries = self._numbers.take(places).view(_ENTRY)
+        return order[found], entries["owner"], entries["value"]
