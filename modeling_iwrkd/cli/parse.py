@@ -32,7 +32,6 @@ from ..inference.ranks import own_device, own_rank
 from ..runtime.base.errors import InputError, IWRKDError
 from ..runtime.base.languages import language_code
 from ..runtime.lexicons.lexicon import Lexicon
-from ..runtime.lexicons.lexicon_table import read_lexicon
 from ..runtime.lexicons.tag_map import TagMap
 from .arguments import command_line, input_options
 from .progress import Progress
@@ -51,7 +50,7 @@ def parse(options: Namespace) -> None:
         if path != "-" and not os.path.exists(path):
             raise InputError(path, None, "no such file")
     reading = input_options(options)
-    lexicon = read_lexicon(options.lexicon, tag_map=options.tag_map) if options.lexicon else None
+    lexicon = _lexicon(options) if options.lexicon else None
     done = read_conllu(options.done) if options.done else []
     if "-" in options.inputs and sys.stdin.isatty():
         print("iwrkd: reading standard input; end it with Ctrl-D", file=sys.stderr)
@@ -91,6 +90,12 @@ def parse(options: Namespace) -> None:
         with opened_output(options.output, force=options.force, inputs=others, in_place=in_place) as output:
             sentences: Iterable[Sentence] = chain.from_iterable(read(path, ids) for path in files)
             write(_with_done(list(sentences), done, options, is_theirs) if done else sentences, output)
+
+
+def _lexicon(options: Namespace) -> Lexicon:
+    from ..runtime.lexicons.lexicon_table import read_lexicon
+
+    return read_lexicon(options.lexicon, tag_map=options.tag_map)
 
 
 def _is_in_place(options: Namespace) -> bool:

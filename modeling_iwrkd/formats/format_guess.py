@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from ..runtime.inputs.subwords import MAX_WORDS
-from .field.cldf import is_dictionary_header, is_examples_header
+from .field.cldf_header import is_dictionary_header, is_examples_header
 from .field.utterances import dictionary_error
 from .lines import Source
 from .tables.kinds import table_kind

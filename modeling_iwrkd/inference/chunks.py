@@ -17,10 +17,7 @@ from ..runtime.parsing.documents import WholeText
 from ..runtime.parsing.starting import start_parsing
 from ..runtime.trees.tree import Tree
 
-_FIRST_CHUNK_WORDS, _CHUNK_WORDS = 3_000, 8_000
-"""Until a first chunk has been read, every core but one waits."""
-
-_LEAST_TAIL_WORDS = 500
+_CHUNK_WORDS, _LEAST_TAIL_WORDS = 8_000, 1_000
 _OPENING_SENTENCES = 16
 
 Cells = list[str | None]
@@ -67,15 +64,15 @@ def _full_chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
     """A short tail joins the chunk before it, since its language could not be told from it alone."""
     full: list[Sentence] = []
     chunk: list[Sentence] = []
-    size, limit = 0, _FIRST_CHUNK_WORDS
+    size = 0
     for sentence in sentences:
         chunk.append(sentence)
         size += len(sentence.rows) + sum(map(len, sentence.comments)) // 1000
         if full and size >= _LEAST_TAIL_WORDS:
             yield full
             full = []
-        if size >= limit:
-            full, chunk, size, limit = chunk, [], 0, _CHUNK_WORDS
+        if size >= _CHUNK_WORDS:
+            full, chunk, size = chunk, [], 0
     if full or chunk:
         yield full + chunk
 

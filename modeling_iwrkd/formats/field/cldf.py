@@ -13,6 +13,7 @@ from itertools import chain
 from ...runtime.base.languages import known_language
 from ..lines import Source
 from .bundles import LINES, add_bundle
+from .cldf_header import header_in, is_dictionary_header, is_examples_header
 from .utterances import Utterance, dictionary_error, plain_value, recording_name
 
 _COLUMNS = {
@@ -20,27 +21,6 @@ _COLUMNS = {
     "partofspeech": "pos", "translatedtext": "translation", "translation": "translation", "id": "ref",
     "comment": "note", "speakerid": "speaker_id", "speaker": "speaker_id", "audio": "sound_url",
 }  # fmt: skip
-
-
-def _header_in(line: str) -> tuple[str, list[str]]:
-    """The separator of a table's header, and the names of its columns in small letters, without spaces or `_`."""
-    separator = max(",;\t", key=line.count)
-    return separator, [re.sub(r"[\W_]", "", cell).lower() for cell in line.split(separator)]
-
-
-def is_examples_header(line: str) -> bool:
-    names = set(_header_in(line)[1])
-    return (
-        ("primarytext" in names and len(names) > 1)
-        or {"analyzedword", "gloss"} <= names
-        or {"primary", "analyzed"} <= names
-    )
-
-
-def is_dictionary_header(line: str) -> bool:
-    """That of `entries.csv`, `senses.csv` or `forms.csv`."""
-    names = set(_header_in(line)[1])
-    return any(names >= {"id", *own} for own in (["headword"], ["entryid", "description"], ["parameterid", "form"]))
 
 
 def cldf_utterances(lines: Iterable[tuple[int, str]], source: Source) -> Iterator[Utterance]:
@@ -51,7 +31,7 @@ def cldf_utterances(lines: Iterable[tuple[int, str]], source: Source) -> Iterato
         raise dictionary_error("CLDF", source)
     if not header:
         raise source.error(1, "has no column Primary_Text, so it is not the examples.csv of a CLDF data set")
-    separator, names = _header_in(header)
+    separator, names = header_in(header)
     rows = csv.reader(chain([header], (line + "\n" for _, line in lines)), delimiter=separator, strict=True)
     line = start
     try:

@@ -61,7 +61,7 @@ class FeatureSets:
         cells = self.attested.cells
         sets = np.repeat(np.arange(len(cells)), [cell.count("|") + 1 for cell in cells])
         pairs = np.fromiter(map(self._ids.get, "|".join(cells).split("|"), repeat(-1)), int, len(sets))
-        return np.stack([sets[pairs >= 0], pairs[pairs >= 0]])
+        return np.stack([sets[pairs >= 0], pairs[pairs >= 0]], dtype=np.int32)
 
     @cached_property
     def _pairs(self) -> set[int]:
@@ -76,7 +76,7 @@ def likeliest_sets(words: Sequence[tuple[FeatureSets, str, Pick]], scores: np.nd
     chances = _chances([(sets, form[-_LONGEST_ENDING:]) for sets, form, _ in words])
     sizes, starts = _layout(chances)
     members = [sets.members for sets, _, _ in words]
-    offsets = np.stack([starts, np.arange(len(words)) * scores.shape[1]])
+    offsets = np.stack([starts, np.arange(len(words)) * scores.shape[1]], dtype=np.int32)
     options, pairs = np.concatenate(members, axis=1) + offsets.repeat([own.shape[1] for own in members], axis=1)
     totals = np.bincount(options, scores.take(pairs), sizes.sum()).astype(float, copy=False)
 

@@ -11,7 +11,6 @@ from ..glosses.gloss import Gloss
 from ..glosses.translation import Translation, closest_translation
 from ..inputs.request import Heads, Request, Tags, checked_requests, new_request
 from ..lexicons.lexicon import Lexicon
-from ..lexicons.lexicon_table import read_lexicon
 from ..segmentation.protocol import language_of
 from ..segmentation.recognition import UNKNOWN
 from ..segmentation.rules import RuleSegmenter
@@ -49,8 +48,12 @@ def start_parsing(
     if batch_size is not None and batch_size < 1:
         raise IWRKDError(f"batch_size must be at least 1, not {batch_size}")
     listed = backend.companions.lexicon
+    if isinstance(lexicon, str | os.PathLike):
+        from ..lexicons.lexicon_table import read_lexicon
+
+        lexicon = read_lexicon(lexicon)
     if lexicon is not None:
-        listed |= read_lexicon(lexicon) if isinstance(lexicon, str | os.PathLike) else lexicon
+        listed |= lexicon
     given = {"upos": upos, "heads": heads, "relations": relations, "lemmas": lemmas, "features": features}
     given |= {"stems": stems} | ({"glosses": glosses} if reads_glosses else {})
     requests = checked_requests(backend.config, sentences, given, listed)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from ..base.errors import IWRKDError, excerpt
-from .drawing import draw_svg
 from .noun_chunks import noun_chunks
 from .records import MultiwordTokens, Record
 
@@ -126,6 +125,8 @@ class Tree(Record):
 
     def to_svg(self) -> str:
         """The tree as an SVG image, with doubtful arcs dashed."""
+        from .drawing import draw_svg
+
         further = {name: getattr(self, name) for name in ("confidences", "lemmas", "features", "multiword_tokens")}
         return draw_svg(self.words, self.upos, self.heads, self.relations, **further)
 
