@@ -124,9 +124,14 @@ class TestChoice:
         assert self.lemma("Dima", "VERB", {"diman": 0.1, "dima": 0.9}) == "diman"
 
     def test_a_sure_network_overrules_the_endings_only_where_the_trees_are_many(self):
-        cases = [(0.995, True), (0.995, False), (0.95, True)]
+        cases = [(0.95, True), (0.95, False), (0.85, True)]
         found = [self.lemma("dima", "VERB", {"dim": sure, "diman": 1 - sure}, is_whole=many) for sure, many in cases]
         assert found == ["dim", "diman", "diman"]
+
+    @pytest.mark.parametrize(("inflected", "expected"), [(1, "dimas"), (20, None)])
+    def test_the_network_is_not_asked_about_a_tag_that_does_not_inflect(self, inflected, expected):
+        forms = {f"w{number}s": Reading(f"w{number}" + "s" * (number >= inflected)) for number in range(200)}
+        assert LemmaChoice(None, {"ADV": Attested.of(forms)}, is_whole=True).settled("dimas", "ADV", None) == expected
 
     def test_no_auxiliary_is_invented_where_the_trees_have_them_all(self):
         assert self.lemma("was", "AUX", {"wan": 0.1, "wasn": 0.9}, is_whole=True) == "wan"

@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from ..layers.network import ParserNetwork
 
 _MOST_RULES = 3072
-_LEAST_CHANCE = 0.003
-_NEGLIGIBLE = 12.0
+_LEAST_CHANCE = 0.01
+_NEGLIGIBLE = 9.0
 """A rule whose logit is so far below the best one's is left out of the softmax."""
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from ..base.sorted_words import SortedWords
 
 NO_LEMMA = -1
+_MANY, _NEARLY_ALL = 100, 0.98
 
 
 class Reading(NamedTuple):
@@ -99,6 +100,12 @@ class Attested:
 
     def cells_in(self, places: slice) -> np.ndarray:
         return self.cell_ids[self._cell_starts.item(places.start) : self._cell_starts.item(places.stop)]
+
+    @cached_property
+    def is_uninflected(self) -> bool:
+        """Whether there are many forms, and next to all of them are their own lemma."""
+        ids = self.change_ids[self.change_ids != NO_LEMMA]
+        return len(ids) >= _MANY and tuple(self.changes[0]) == (0, "") and bool((ids == 0).mean() >= _NEARLY_ALL)
 
     @cached_property
     def _cell_starts(self) -> np.ndarray:

@@ -17,7 +17,7 @@ from .lemma_lists import LemmaLists
 # The weights of a candidate's merits, rounded from logistic regression on sentences outside the dictionary.
 _NETWORK, _ENDINGS, _KNOWN, _LISTED, _HEADWORD, _UNCHANGED, _OTHER_TAG = 0.3, 0.9, 2.1, 3.3, 2.2, 0.5, 1.4
 _MOSTLY_CAPITALS, _SOME_CAPITALS = 0.7, 0.05
-_IRREGULAR, _SURE = 0.05, 0.99
+_IRREGULAR, _SURE = 0.05, 0.9
 _LONGEST_ACRONYM = 4
 _REMEMBERED_FORMS = 1 << 13
 _PLURAL_OF_F = re.compile("(?:cal|hal|hoo|lea|shea|shel|thie)ves")  # the list has only the verbs that are spelled so
@@ -57,6 +57,8 @@ class LemmaChoice:
             return lowered(seen, language) if form == small and seen.istitle() and tag in ("NOUN", "VERB") else seen
         if (language, tag) == ("en", "NOUN") and _PLURAL_OF_F.fullmatch(small):
             return small[:-3] + "f"
+        if form == small and self._is_whole and forms.is_uninflected and tag != "AUX":
+            return self._cased(form, form, form, tag, language, lowers=0.0)
         return None if any(map(str.isalpha, form)) else form
 
     def likeliest(self, form: str, tag: str, language: str | None, guessed: Guess) -> str | None:

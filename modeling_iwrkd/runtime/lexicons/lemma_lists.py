@@ -32,7 +32,7 @@ class LemmaLists:
         self._agrees_on = cache(self._agreement)
 
     def lemma(self, form: str, tag: str) -> str | None:
-        return self._listed(form) if self._listed and self._agrees_on(tag, self._listed) else None
+        return found if self._listed and (found := self._listed(form)) and self._agrees_on(tag, self._listed) else None
 
     @cached_property
     def _listed(self) -> Callable[[str], str | None] | None:
