@@ -32,7 +32,8 @@ if TYPE_CHECKING:
     from ..base.configuration_iwrkd import IWRKDConfig
 
 BATCH_SUBWORDS = 3072
-_PADDED_SHARE = 0.04
+_PADDED_SHARE = 0.065
+"""Of a batch's subwords: so many words of padding cost the network what one more part would."""
 
 Mapper = Callable[..., Iterable[list[Tree]]]
 
@@ -109,7 +110,7 @@ def _trees(backend: Backend, batch: Sequence[Request], windows: Sequence[Sequenc
     sizes, budget = [len(request.words) for request in batch], backend.batch_subwords
     vectors = _encoded(backend, windows, sizes) if windows else [cast(np.ndarray, r.vectors) for r in batch]
     trees: dict[int, Tree] = {}
-    for places in length_batches(sizes, budget=budget // 4, padding=budget * _PADDED_SHARE):
+    for places in length_batches(sizes, budget=budget // 3, padding=budget * _PADDED_SHARE):
         part = [batch[place] for place in places]
         plain = [replace(request, glosses=None) if request.glosses else request for request in part]
         inputs = word_inputs(backend.config, plain, backend.companions)

@@ -28,7 +28,13 @@ _INVERSE = pow(_BASE, -1, 1 << 64)
 _MIXER = np.uint64(0xD6E8FEB86659FD93)
 _FACTORS = np.array([0xA0761D6478BD642F, 0xE7037ED1A0B428DB, 0x8EBC6AF09C88C6E3, 0x589965CC75374CC3], np.uint64)
 _STRETCH = re.compile(r"(text|shape)\((\S+),(\S+)\)")
-_UNSPACED_SHAPES = (("H", "[\u3400-\u9fff々]"), ("h", "[\u3040-\u309f]"), ("k", "[\u30a1-\u30fa\u30fc]"))
+_UNSPACED_SHAPES = (
+    ("H", "\u3400", "\u9fff"),
+    ("H", "々", "々"),
+    ("h", "\u3040", "\u309f"),
+    ("k", "ァ", "ヺ"),
+    ("k", "ー", "ー"),
+)
 
 
 def _folded(character: str) -> str:
@@ -38,7 +44,7 @@ def _folded(character: str) -> str:
 def _shape(character: str) -> str:
     """A class for a letter, digit or combining mark. Other characters stand for themselves."""
     category = unicodedata.category(character)
-    if shape := next((shape for shape, letters in _UNSPACED_SHAPES if re.match(letters, character)), None):
+    if shape := next((shape for shape, first, last in _UNSPACED_SHAPES if first <= character <= last), None):
         return shape
     if category[0] == "M" or category == "Cf":
         return "m"

@@ -23,8 +23,9 @@ except ImportError:
 
 Span = tuple[int, int]
 
-UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-"""The scripts that are written without spaces, for a character class."""
+SIMPLE_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u4dc0-\u4e00"
+UNSPACED = SIMPLE_UNSPACED + "\u3400-\u9fff"
+"""The scripts without spaces, for a character class. The first is enough for `simplified` text, and compiles fast."""
 LETTER = "\u01c0"
 """A letter without case, which stands in for characters that are to count as letters."""
 STRAY = "\u0300"
@@ -86,6 +87,7 @@ def simplified(text: str) -> str:
     r"""`text` for regular expressions to read, at the same offsets.
 
     Vowel signs and accents become letters, which `\w` does not take them for. Every script's own end mark becomes 。
+    and every Chinese character 一.
     """
     return text if text.isascii() else _ON_LETTER.sub(lambda run: LETTER * len(run[0]), text.translate(_SIMPLE))
 
@@ -94,6 +96,8 @@ def _simple(character: str) -> str:
     category = unicodedata.category(character)
     if category in ("Mn", "Mc", "Me", "Cf"):
         return STRAY
+    if category == "Lo" and "\u3400" <= character <= "\u9fff":
+        return "一"
     if character in _SCRIPT_ENDS:
         return "。"
     if HAS_ICU and category == "Po" and not character.isascii():

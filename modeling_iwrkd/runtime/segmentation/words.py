@@ -10,7 +10,7 @@ from itertools import chain, pairwise
 from .clitics import arabic_cuts
 from .conventions import Conventions
 from .marks import ARABIC
-from .unicode import LETTER, STRAY, UNSPACED, Span, word_spans
+from .unicode import LETTER, SIMPLE_UNSPACED, STRAY, Span, word_spans
 
 _HYPHEN_SPLITTING = frozenset({"en", "de"})
 _ENGLISH_PREFIXES = frozenset(
@@ -40,8 +40,8 @@ _LIKELY_FRENCH_CLITIC = re.compile(
     r"(?<=\w)-t-(?:il|elle|on)\b|(?:(?<=\w[td])-(?:ils?|elles?)|(?<=ez)-vous|(?<=est)-ce)\b"
 )
 
-_WIDE = UNSPACED + "\u3000-\u303f\uff00-\uffef"
-# Compiled only for a text that needs it, since its wide classes take long.
+_WIDE = SIMPLE_UNSPACED + "\u3000-\u303f\uff00-\uffef"
+# Compiled only for a text that needs it.
 _ADDRESS = rf"""(?x) (?:https?://|www\.)[^\s<>"{_WIDE}]*[^\s<>"{_WIDE}.,;:!?)\]'”’»]
     | (?<![\w.+-])[A-Za-z0-9_.+-]{{1,64}}@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*
     | (?<![^\W{_WIDE}])(?<![&@\#/])[@\#＃](?=\d*[^\W\d])
