@@ -127,7 +127,7 @@ def test_layers_that_rounding_would_upset_stay_in_float32(new_parser, tmp_path):
     assert arcs(export.parse(WORDS[:10])) == arcs(model.parse(WORDS[:10]))
 
 
-def test_large_layers_above_a_small_encoder_are_in_int8_and_score_alike_in_any_batch(new_parser, tmp_path):
+def test_large_layers_above_the_encoder_are_in_int8_and_score_alike_in_any_batch(new_parser, tmp_path):
     model = new_parser(**LARGE)
     with torch.no_grad():
         for weight in model.network.lstm.parameters():

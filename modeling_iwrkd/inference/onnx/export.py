@@ -19,7 +19,7 @@ from ...runtime.inputs.registry import word_inputs
 from ...runtime.inputs.request import new_request
 from ...runtime.lexicons.lexicon import Lexicon
 from .graphs import probe_ids, write_encoder, write_scorers
-from .int8_network import gains_from_int8
+from .int8_network import has_large_layers
 from .layout import (
     ENCODER,
     ENCODER_VERSION,
@@ -62,7 +62,7 @@ def write_export(model: Any, folder: Path, *, checkpoint: str, encoders: Mapping
                 write_encoder(model, stage / ENCODER)
             (stage / TOKENIZER).write_text(splitter.backend.to_str(), encoding="utf-8")
             write_pieces(splitter.backend, stage / PIECES)
-            for in_int8 in (True, False) if gains_from_int8(model) else (False,):
+            for in_int8 in (True, False) if has_large_layers(model) else (False,):
                 write_scorers(model, stage, in_int8=in_int8)
                 files = sorted(path for path in stage.iterdir() if path.name != MANIFEST)
                 manifest["files"] = {path.name: file_digest(path, remember=False) for path in files}

@@ -1,4 +1,4 @@
-"""The layers above a small encoder in int8, with ranges that are fixed at export."""
+"""The layers above the encoder in int8, with ranges that are fixed at export."""
 
 from __future__ import annotations
 
@@ -24,13 +24,9 @@ from .operators import ByteLinear, Scale, as_bytes
 _LEAST_WEIGHTS = 40_000
 """A smaller map stays in float32: rounding its input would cost the time that it saves."""
 
-_MOST_ENCODER_WEIGHTS = 20_000_000
-"""Above an encoder with more in its maps, the layers take too little of the time to be worth rounding."""
 
-
-def gains_from_int8(model: Any) -> bool:
-    encoder_maps = (module for module in model.encoder.modules() if isinstance(module, nn.Linear))
-    return bool(_large(model.network)) and sum(own.weight.numel() for own in encoder_maps) <= _MOST_ENCODER_WEIGHTS
+def has_large_layers(model: Any) -> bool:
+    return bool(_large(model.network))
 
 
 @contextmanager
