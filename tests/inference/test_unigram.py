@@ -46,6 +46,15 @@ def test_a_lone_space_mark_can_be_left_out_and_no_word_is_left_empty(splitters, 
     assert set(window.word_ids) == {0, 1, 2, 3, 4}
 
 
+@pytest.mark.parametrize(
+    ("word", "is_cut"), [("https://ab.ca/cab", True), ("cab.cab.cab.cab@abc.org", True), ("cab.cab@c.ab.ca.fi", False)]
+)
+def test_the_encoder_reads_only_the_start_of_an_address(splitters, word, is_cut):
+    splitter = SubwordSplitter(splitters[0].backend, pad_id=1, unknown_id=3, window=64, pooling="mean")
+    whole = splitter.backend.encode(f" {word}", add_special_tokens=False).ids
+    assert len(whole) > 8 and splitter.split([[word]])[0][0].input_ids[1:-1] == (whole[:8] if is_cut else whole)
+
+
 @pytest.mark.parametrize(("added", "cutter"), [("bc", None), ("<mask>", pre_tokenizers.Digits())])
 def test_a_tokenizer_that_cuts_within_a_word_still_does(tmp_path, added, cutter):
     scored = [(piece, -1.0) for piece in ["<unk>", added, "▁", "▁a", "▁abc", "▁a1", "1"]]

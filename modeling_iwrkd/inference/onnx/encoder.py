@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
 
 import numpy as np
@@ -42,17 +42,18 @@ class OnnxEncoder:
         return pooled.reshape(*batch["word_mask"].shape, -1)
 
     def _subwords(self, ids: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The vectors [subwords, size] of the windows `ids`, and the row at which each window starts.
+        """The vectors [subwords, size] of the windows `ids`, and the row at which each starts. Twins share theirs.
 
         Only windows of the very same length share a pass. Padding would change the order of sums in attention, and
         rounding to int8 can turn a last bit into another tree.
         """
-        order, passes, offsets = lengths.argsort(kind="stable"), [], np.empty_like(lengths)
-        offsets[order] = lengths[order].cumsum() - lengths[order]
-        for length, alike in groupby(order.tolist(), lengths.item):
-            windows = ids[list(alike), :length]
+        keys = [window[:length].tobytes() for window, length in zip(ids, lengths.tolist(), strict=True)]
+        distinct, passes = sorted(dict.fromkeys(filter(None, keys)), key=len), []
+        for size, alike in groupby(distinct, len):
+            windows = np.frombuffer(b"".join(alike), ids.dtype).reshape(-1, size // ids.itemsize)
             count = min(len(windows), -(-windows.size // _PASS_SUBWORDS))
             for part in range(count):
                 own = windows[len(windows) * part // count : len(windows) * (part + 1) // count]
                 passes.append(run(self._graph, {"input_ids": own})["vectors"].reshape(own.size, -1))
-        return np.concatenate(passes), offsets
+        offsets = dict(zip(distinct, accumulate(map(len, distinct), initial=0), strict=False))
+        return np.concatenate(passes), np.array([offsets.get(key, 0) for key in keys]) // ids.itemsize

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -21,7 +22,9 @@ MAX_WORDS = 2000
 """The longest sentence that is parsed. Arc scores grow with its square."""
 
 _MAX_CHARACTERS = 256
-_MAX_PIECES = 32
+_MAX_PIECES, _ADDRESS_PIECES = 32, 8
+_ADDRESS = re.compile(r"https?://|www\.|[\w.+-]+@[\w.-]+\.(?:com|org|net|edu|gov)$", re.I)
+"""Its start shows what it is. Some transcriptions have `@` for a vowel, and a full stop between syllables."""
 _REMEMBERED_WORDS = 50_000
 
 
@@ -102,7 +105,7 @@ class SubwordSplitter:
         if ids[0] in self._blank_ids and self.space_marks != "all":
             is_kept = self.space_marks == "words" and any(map(str.isalnum, text))
             ids = ids if is_kept else ids[1:]
-        return ids[:_MAX_PIECES]
+        return ids[: _ADDRESS_PIECES if len(ids) > _ADDRESS_PIECES and _ADDRESS.match(text) else _MAX_PIECES]
 
     def _readable(self, word: str) -> str:
         """A word that is mostly unreadable is transliterated whole, so that it stays in one script."""
