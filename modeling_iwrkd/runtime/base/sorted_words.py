@@ -46,8 +46,8 @@ class SortedWords:
     def __iter__(self) -> Iterator[str]:
         return iter(self.every(1))
 
-    def every(self, step: int) -> list[str]:
-        return [word.decode("utf-8", "surrogatepass") for word in self._every(step)]
+    def every(self, step: int, first: int = 0) -> list[str]:
+        return [word.decode("utf-8", "surrogatepass") for word in self._every(step, first)]
 
     def place(self, word: str) -> int | None:
         first, words = self._block(key := _encoded(word))
@@ -74,8 +74,8 @@ class SortedWords:
         """Each block's first word, and the edges of the blocks."""
         return self._every(_BLOCK), [*self._edges[:-1:_BLOCK].tolist(), int(self._edges[-1])]
 
-    def _every(self, step: int) -> list[bytes]:
-        spans = zip(self._edges[:-1:step].tolist(), self._edges[1::step].tolist(), strict=True)
+    def _every(self, step: int, first: int = 0) -> list[bytes]:
+        spans = zip(self._edges[first:-1:step].tolist(), self._edges[first + 1 :: step].tolist(), strict=True)
         return [self._text[start : end - 1] for start, end in spans]
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
@@ -81,9 +81,10 @@ class Attested:
         """Whether some form has it, in any case."""
         return self.lemmas.place(lemma) is not None
 
-    def sample(self, size: int) -> list[str]:
-        """At most so many forms, evenly spread."""
-        return [form[::-1] for form in self.backwards.every(1 + len(self.backwards) // size)]
+    def samples(self, size: int, parts: int) -> Iterator[list[str]]:
+        """At most `size` forms in all, in parts that are each evenly spread."""
+        step = 1 + len(self.backwards) // size
+        return ([form[::-1] for form in self.backwards.every(step * parts, step * part)] for part in range(parts))
 
     def readings(self) -> dict[str, Reading]:
         forms = [form[::-1] for form in self.backwards]

@@ -41,9 +41,8 @@ class LemmaLists:
 
     def _agreement(self, tag: str, lemma_of: Callable[[str], str | None]) -> bool:
         own, same = self.attested.get(tag, NOTHING), list[bool]()
-        sample = own.sample(_SAMPLE)
-        for part in range(_PARTS):  # one part mostly settles it
-            both = [(listed, own.lemma_of(form)) for form in sample[part::_PARTS] if (listed := lemma_of(form))]
+        for sample in own.samples(_SAMPLE, _PARTS):  # one part mostly settles it
+            both = [(listed, own.lemma_of(form)) for form in sample if (listed := lemma_of(form))]
             same += [listed.lower() == lemma.lower() for listed, lemma in both if lemma]
             if len(same) >= _LEAST_CHECKED and abs(sum(same) / len(same) - _LEAST_AGREEMENT) > len(same) ** -0.5:
                 break
