@@ -170,7 +170,7 @@ def fickle_model(monkeypatch):
         scores = np.random.default_rng(rng.randrange(99)).random((len(words) + 1,) * 2)
         heads = best_tree(scores, heads=heads, relations=relations)
         tags, names, lemmas, features = (
-            [cell or rng.choice(VALUES[column]) for cell in cells]
+            [cell or rng.choice(VALUES[column]) for cell in cells or [None] * len(words)]
             for column, cells in ((TAG, upos), (DEPREL, relations), (LEMMA, lemmas), (FEATS, features))
         )
         names = [name if head else "root" for head, name in zip(heads, names, strict=True)]

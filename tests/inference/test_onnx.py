@@ -223,7 +223,7 @@ def test_a_model_on_the_hub_is_exported_too(iwrkd, trained, toy, tmp_path):
         done = run_process([*COMMAND, "parse", toy.dev, "--model", "me/toy", "--backend", "onnx"], env=env, text=True)
     assert done.returncode == 0, done.stderr
     assert arcs_of(done.stdout) == arcs_of(iwrkd("parse", toy.dev, "--model", trained, "--backend", "torch").out)
-    assert json.loads((exports(tmp_path)[0] / "manifest.json").read_text())["export_version"] == 4
+    assert json.loads((exports(tmp_path)[0] / "manifest.json").read_text())["export_version"] == 5
 
 
 @pytest.mark.parametrize("fault", ["no cache", "no export", "wrong export", "not installed"])

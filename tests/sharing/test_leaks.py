@@ -63,7 +63,7 @@ def test_an_adapted_model_holds_sorted_forms_and_says_so(adapted, tmp_path_facto
     assert load_parser(adapted).companions.lexicon.gloss("zulo") == "canoe"
     tags = Dictionary((adapted / "dictionary.zip").read_bytes()).of("en")
     assert len(tags) > 4
-    assert all(column == sorted(column) for own in tags.values() for column in (own.backwards, own.lemmas))
+    assert all(list(column) == sorted(column) for own in tags.values() for column in (own.backwards, own.lemmas))
     segmenter = TrainedSegmenter.load(adapted / "segmenter.npz")
     assert [list(habits.fused) for habits in segmenter.languages.values() if habits.fused] == [["au", "zu"]]
 
