@@ -64,12 +64,16 @@ def _well_formed(cell: str) -> str:
 
 
 def _parsed(cell: str) -> dict[str, str]:
-    """The features of a cell, each with its values in order. What CoNLL-U cannot spell is left out."""
-    found = {}
-    for name, _, values in (feature.partition("=") for feature in cell.split("|")):
-        if _NAME.fullmatch(name) and (kept := set(filter(_VALUE.fullmatch, values.split(",")))):
-            found[name] = ",".join(sorted(sorted(kept), key=str.lower))
-    return found
+    """The features of a cell. What CoNLL-U cannot spell is left out."""
+    return dict(filter(None, map(_feature, cell.split("|"))))
+
+
+@lru_cache(maxsize=2048)
+def _feature(pair: str) -> tuple[str, str] | None:
+    """Its name, and its values in order."""
+    name, _, values = pair.partition("=")
+    kept = sorted(set(filter(_VALUE.fullmatch, values.split(","))))
+    return (name, ",".join(sorted(kept, key=str.lower))) if kept and _NAME.fullmatch(name) else None
 
 
 def _written(features: dict[str, str]) -> str:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
+from itertools import count, takewhile
 from operator import eq
 from typing import NamedTuple
 
@@ -72,7 +72,10 @@ class Attested:
 
     def lemma_of(self, form: str) -> str | None:
         place = self.backwards.place(form[::-1])
-        if place is None or (change := self.change_ids.item(place)) == NO_LEMMA:
+        return None if place is None else self.lemma_at(place, form)
+
+    def lemma_at(self, place: int, form: str) -> str | None:
+        if (change := self.change_ids.item(place)) == NO_LEMMA:
             return None
         cut, ending = self.changes[change]
         return self.cased.get(form) or form[: len(form) - cut] + ending
@@ -81,10 +84,9 @@ class Attested:
         """Whether some form has it, in any case."""
         return self.lemmas.place(lemma) is not None
 
-    def samples(self, size: int, parts: int) -> Iterator[list[str]]:
-        """At most `size` forms in all, in parts that are each evenly spread."""
-        step = 1 + len(self.backwards) // size
-        return ([form[::-1] for form in self.backwards.every(step * parts, step * part)] for part in range(parts))
+    def sample(self, step: int, first: int) -> Iterator[tuple[int, str]]:
+        """Every so many forms, each after its place."""
+        return zip(count(first, step), [form[::-1] for form in self.backwards.every(step, first)])
 
     def readings(self) -> dict[str, Reading]:
         forms = [form[::-1] for form in self.backwards]
@@ -93,6 +95,12 @@ class Attested:
     def ending_in(self, ending: str) -> slice:
         """The places of the forms with that ending."""
         return self.backwards.starting_with(ending[::-1])
+
+    def change_counts(self, ending: str) -> Iterable[tuple[int, int]]:
+        """The id of each change that the forms with that ending have, and how many have it."""
+        counts = np.bincount(self.change_ids[self.ending_in(ending)] - NO_LEMMA)[1:]
+        (met,) = counts.nonzero()
+        return zip(met.tolist(), counts[met].tolist(), strict=True)
 
     def cells_of(self, form: str) -> Sequence[int]:
         """The ids of the sets of features that `form` had."""

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache, lru_cache
+from itertools import takewhile
 from math import log
 from typing import NamedTuple
 
 from ..segmentation.marks import capitalised, lowered
-from .attested import NO_LEMMA, NOTHING, Attested, change_between
+from .attested import NOTHING, Attested, change_between
 from .lemma_lists import LemmaLists
 
 # The weights of a candidate's merits, rounded from logistic regression on sentences outside the dictionary.
@@ -22,6 +23,9 @@ _LONGEST_ACRONYM = 4
 _REMEMBERED_FORMS = 1 << 13
 _PLURAL_OF_F = re.compile("(?:cal|hal|hoo|lea|shea|shel|thie)ves")  # the list has only the verbs that are spelled so
 _LONGEST_ENDING, _SMOOTHING, _TRIED = 5, 1.5, 6
+
+_Changes = tuple[list[tuple[int, str, float]], float]
+"""The commonest changes to the forms with one ending, with their chances, and the chance that is left."""
 
 
 class Guess(NamedTuple):
@@ -134,30 +138,28 @@ class _Endings:
     """What one tag's trees do to a form that ends in a certain way. The network mixes up tags and languages."""
 
     def __init__(self, attested: Attested) -> None:
-        self._attested, self._known = attested, dict[str, tuple[list[tuple[int, str, float]], float]]()
+        self._attested, self._known = attested, dict[str, _Changes]()
 
     def chances(self, form: str) -> dict[str, float]:
         """The likeliest lemmas of `form`, with Witten-Bell smoothing from each ending to the next shorter."""
+        endings = (form[len(form) - size :] for size in range(min(len(form), _LONGEST_ENDING + 1)))
         chances: defaultdict[str, float] = defaultdict(float)
         rest = 1.0
-        for size in range(min(len(form) - 1, _LONGEST_ENDING), -1, -1):
-            changes, passed_on = self._changes(form[len(form) - size :])
+        for changes, passed_on in reversed([*takewhile(bool, map(self._changes, endings))]):
             for cut, ending, chance in changes:
                 chances[form[: len(form) - cut] + ending] += rest * chance
             rest *= passed_on
         return chances
 
-    def _changes(self, ending: str) -> tuple[list[tuple[int, str, float]], float]:
-        """The commonest changes to the forms with `ending`, with their chances, and the chance that is left."""
+    def _changes(self, ending: str) -> _Changes | None:
+        """None if no form with `ending` has a lemma."""
         if ending not in self._known:
             changes, counts = self._attested.changes, dict[int | None, int]()
-            ids = self._attested.change_ids[self._attested.ending_in(ending)].tolist()
-            for number, count in Counter(ids).items() if ids else ():
-                if number != NO_LEMMA:  # a change that reaches past the ending is no guide
-                    kind = number if changes[number][0] <= len(ending) else None
-                    counts[kind] = counts.get(kind, 0) + count
+            for number, count in self._attested.change_counts(ending):
+                kind = number if changes[number][0] <= len(ending) else None  # one that reaches further is no guide
+                counts[kind] = counts.get(kind, 0) + count
             if not counts:
-                return [], 1.0
+                return None
             total = sum(counts.values()) + _SMOOTHING * len(counts)
             tried = sorted(counts, key=counts.__getitem__, reverse=True)[:_TRIED]
             commonest = [(*changes[number], counts[number] / total) for number in tried if number is not None]

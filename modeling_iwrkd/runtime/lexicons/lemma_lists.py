@@ -41,8 +41,10 @@ class LemmaLists:
 
     def _agreement(self, tag: str, lemma_of: Callable[[str], str | None]) -> bool:
         own, same = self.attested.get(tag, NOTHING), list[bool]()
-        for sample in own.samples(_SAMPLE, _PARTS):  # one part mostly settles it
-            both = [(listed, own.lemma_of(form)) for form in sample if (listed := lemma_of(form))]
+        step = 1 + len(own.backwards) // _SAMPLE
+        for part in range(_PARTS):  # one mostly settles it
+            sample = own.sample(step * _PARTS, step * part)
+            both = [(listed, own.lemma_at(place, form)) for place, form in sample if (listed := lemma_of(form))]
             same += [listed.lower() == lemma.lower() for listed, lemma in both if lemma]
             if len(same) >= _LEAST_CHECKED and abs(sum(same) / len(same) - _LEAST_AGREEMENT) > len(same) ** -0.5:
                 break

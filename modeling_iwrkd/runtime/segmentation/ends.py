@@ -39,7 +39,7 @@ _FOOTNOTE = re.compile(
     r"|(?:[*†‡]{1,3}|\(\d{1,3}\)|(?<=[^\W\d]{4}\.)\d{1,3}(?:[,–-]\d{1,3})*)(?= )"
 )
 _VERSE_NUMBER = re.compile(r" ?\d+ ?[。|]+")
-_LAST_WORD = re.compile(r'(?:\w+[."״])*\w+$')
+_WORD_BACKWARDS = re.compile(r'\w+(?:[."״]\w+)*')
 _NEXT_LETTER = re.compile(r"[\W\d_]{0,30}([^\W\d_]+)")
 _FIRST_WORD = re.compile(rf"[\W{LETTER}]{{0,30}}(\w{{1,30}})")
 _RUN_ON = re.compile(r"(?!(?:Com|Net|Org)\b)[^\W\d_]+(?![\w(@]|\.\w)")
@@ -119,7 +119,7 @@ def _verdict(
     text: str, simple: str, mark: re.Match[str], end: int, place: int, start: int, conventions: Conventions
 ) -> Verdict:
     """Whether a sentence that began at `start` ends at `end`, so that the next starts at `place`."""
-    last = _LAST_WORD.search(simple[max(0, mark.start() - 30) : mark.start()])
+    last = _WORD_BACKWARDS.match(simple[max(0, mark.start() - 30) : mark.start()][::-1])
     word = text[mark.start() - len(last[0]) : mark.start()] if last else ""
     following = _NEXT_LETTER.match(simple, place)
     small = following is not None and _is_small(following[1].lstrip(LETTER)[:1])
