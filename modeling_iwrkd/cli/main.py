@@ -52,6 +52,7 @@ def run(arguments: Sequence[str] | None = None) -> NoReturn:
     os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")
     gc.set_threshold(500_000)  # sentences and dictionaries are many small objects without cycles
     sys.setswitchinterval(0.0001)  # or a core idles for 5 ms each time that its thread comes back from ONNX Runtime
+    bytes(30 << 20)  # after freeing so large a block, glibc reuses arrays' memory, and asks for no fresh pages
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the locale cannot print must not end a run
     # On a plain kill or a closed terminal, unwind as on Ctrl-C, so that no partial file is left behind.

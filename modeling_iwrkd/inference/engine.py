@@ -92,7 +92,8 @@ class Engine:
         if self._parser is None or self._pool is None:
             self._parser = _load(self.model)
             self._pool = ThreadPoolExecutor(getattr(self._parser, "threads", 1))
-        finish = start_chunk(self._parser, chunk, options, mapper=self._pool.map)
+        mapper = self._pool.map if own_cores() > 1 else map  # on one core, threads would only take turns
+        finish = start_chunk(self._parser, chunk, options, mapper=mapper)
         return lambda: _Piece.of(finish())
 
 
