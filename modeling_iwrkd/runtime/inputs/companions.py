@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ..base.cache import file_digest
 from ..base.errors import CheckpointError
+from ..base.unpacking import NO_SHELF, Shelf
 from ..lexicons.dictionary import Dictionary
 from ..lexicons.lexicon import Entry, Lexicon
 from ..lexicons.statistics import Statistics
@@ -18,7 +19,10 @@ from ..segmentation.trained import SEGMENTER_FILE, TrainedSegmenter
 
 _DICTIONARY_FILE, _COUNTS_FILE, _WORDS_FILE = "dictionary.zip", "counts.zip", "words.json"
 SHARED_FOLDER = "shared"
-"""Beside the bundled checkpoints, it has the files that two of them have in common."""
+"""Beside the bundled checkpoints, it has the files that two of them have in common.
+
+Only those are unpacked into the cache. A user's change with each `adapt`, and may hold words that are private.
+"""
 
 COMPANION_FILES = (SEGMENTER_FILE, _DICTIONARY_FILE, _COUNTS_FILE, _WORDS_FILE)
 _DIGITS = 32
@@ -46,17 +50,17 @@ class Companions:
         """From the files that the config of the checkpoint `name` lists, each of which must be there and whole."""
         companions = cls()
         for file, digest in digests.items():
-            path = find(file) if file in COMPANION_FILES else None
+            path, shelf = find(file) if file in COMPANION_FILES else None, NO_SHELF
             if (path is None or not path.is_file()) and file in COMPANION_FILES:
-                path = Path(name).parent / SHARED_FOLDER / file
+                path, shelf = Path(name).parent / SHARED_FOLDER / file, Shelf(digest)
             if path is None or not path.is_file() or file_digest(path)[:_DIGITS] != digest:
                 raise CheckpointError(f"{name}: {file} is missing or damaged; copy or download it again")
             if file == SEGMENTER_FILE:
-                companions.segmenter = _segmenter(path, digest)
+                companions.segmenter = _segmenter(path, digest, shelf)
             elif file == _DICTIONARY_FILE:
-                companions.dictionary = Dictionary(path.read_bytes())
+                companions.dictionary = Dictionary(path.read_bytes(), shelf)
             elif file == _COUNTS_FILE:
-                companions.counts = TreeCounts(path.read_bytes())
+                companions.counts = TreeCounts(path.read_bytes(), shelf)
             else:
                 words = json.loads(path.read_bytes())
                 companions.lexicon = Lexicon(Entry(*entry) for entry in words["lexicon"])
@@ -81,6 +85,6 @@ class Companions:
 
 
 @lru_cache(maxsize=1)
-def _segmenter(path: Path, digest: str) -> TrainedSegmenter:
+def _segmenter(path: Path, digest: str, shelf: Shelf) -> TrainedSegmenter:
     """A command splits its text before it loads its parser, and both need this file."""
-    return TrainedSegmenter.load(path)
+    return TrainedSegmenter.load(path, shelf)

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import io
 import json
 import unicodedata
-import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields
@@ -17,6 +15,7 @@ import numpy as np
 
 from ..base.arrays import from_planes, planes
 from ..base.sorted_words import NEWLINE, SortedWords
+from ..base.unpacking import NO_SHELF, Archive, Shelf, zipped
 from ..segmentation.habits import Habits
 from ..segmentation.hashing import Table
 from ..segmentation.marks import lowered
@@ -43,8 +42,8 @@ class Dictionary:
     stand end to end in `LANGUAGE.words` and `LANGUAGE.numbers`, and `LANGUAGE.json` has their lengths and the others.
     """
 
-    def __init__(self, archive: bytes = b"") -> None:
-        self.archive = archive
+    def __init__(self, archive: bytes = b"", shelf: Shelf = NO_SHELF) -> None:
+        self.archive, self._files = archive, Archive(archive, shelf)
         self._read: dict[str | None, ByTag] = {}
         self._choices: dict[str | None, LemmaChoice] = {}
         self._sets: dict[tuple[str | None, int], Callable[[str], FeatureSets]] = {}
@@ -80,34 +79,27 @@ class Dictionary:
 
     def with_rows(self, rows: Mapping[str, Iterable[Mapping[str, Sequence[str | None]]]]) -> Dictionary:
         """A dictionary that also has the words of `rows`, which are given by language and win over older entries."""
-        written = io.BytesIO()
-        with zipfile.ZipFile(written, "w") as archive:
-            for language in sorted({*self._languages, *rows}):
-                tags = _merged(self._stored(language), _attested_in(rows.get(language, ()), language))
-                for kind, content in _files(tags).items():
-                    archive.writestr(zipfile.ZipInfo(f"{language}.{kind}"), content, zipfile.ZIP_DEFLATED, 9)
-        return Dictionary(written.getvalue())
+        members: dict[str, str | bytes] = {}
+        for language in sorted({*self._languages, *rows}):
+            tags = _merged(self._stored(language), _attested_in(rows.get(language, ()), language))
+            members |= {f"{language}.{kind}": content for kind, content in _files(tags).items()}
+        return Dictionary(zipped(members))
 
     def _is_whole(self, language: str | None) -> bool:
         """Whether the trees are so many that an auxiliary or a feature which they lack is likelier wrong than new."""
         return sum(len(own.backwards) for own in self.of(language).values()) >= _WHOLE_ENTRIES
 
     @cached_property
-    def _opened(self) -> zipfile.ZipFile:
-        return zipfile.ZipFile(io.BytesIO(self.archive))
-
-    @cached_property
     def _languages(self) -> list[str]:
-        names = self._opened.namelist() if self.archive else []
-        return [name.removesuffix(".json") for name in names if name.endswith(".json")]
+        return [name.removesuffix(".json") for name in self._files.names if name.endswith(".json")]
 
     def _stored(self, language: str | None) -> ByTag:
         if language not in self._languages:
             return {}
-        stored = json.loads(self._opened.read(f"{language}.json"))
+        stored = json.loads(self._files.read(f"{language}.json"))
         if "entries" in stored:
             return _of_format_2(**stored)
-        words, numbers = (self._opened.read(f"{language}.{kind}") for kind in ("words", "numbers"))
+        words, numbers = (self._files.read(f"{language}.{kind}") for kind in ("words", "numbers"))
         tags, separator = stored["tags"].values(), bytes([stored.get("separator", ord(NEWLINE))])
         _fill(tags, _WORDS, partial(SortedWords.several, words, separator))
         joined = from_planes(np.frombuffer(numbers, np.uint8).reshape(4, -1), "<i4")

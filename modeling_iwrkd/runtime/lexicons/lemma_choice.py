@@ -7,7 +7,6 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache, lru_cache
-from itertools import takewhile
 from math import log
 from typing import NamedTuple
 
@@ -142,10 +141,12 @@ class _Endings:
 
     def chances(self, form: str) -> dict[str, float]:
         """The likeliest lemmas of `form`, with Witten-Bell smoothing from each ending to the next shorter."""
-        endings = (form[len(form) - size :] for size in range(min(len(form), _LONGEST_ENDING + 1)))
+        met: list[_Changes] = []
+        while len(met) < min(len(form), _LONGEST_ENDING + 1) and (found := self._changes(form[len(form) - len(met) :])):
+            met.append(found)
         chances: defaultdict[str, float] = defaultdict(float)
         rest = 1.0
-        for changes, passed_on in reversed([*takewhile(bool, map(self._changes, endings))]):
+        for changes, passed_on in reversed(met):
             for cut, ending, chance in changes:
                 chances[form[: len(form) - cut] + ending] += rest * chance
             rest *= passed_on

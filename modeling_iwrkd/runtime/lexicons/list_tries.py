@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
 import threading
 import warnings
 from collections.abc import Callable
@@ -11,7 +10,7 @@ from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from ..base.cache import cache_folder
+from ..base.cache import cache_folder, keep
 
 try:
     import marisa_trie
@@ -46,16 +45,11 @@ def _lemma_in(trie: marisa_trie.BytesTrie, form: str) -> str | None:
 
 @cache
 def _opened(code: str) -> marisa_trie.BytesTrie:
-    path = cache_folder("lemmas") / _edition() / f"{code}.trie"
-    try:
-        trie = marisa_trie.BytesTrie().mmap(str(path))
-    except (OSError, RuntimeError):
-        trie = _unpacked(code)
-        with suppress(OSError, RuntimeError):  # without a cache, it is unpacked each time
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-                trie.save(draft := str(Path(folder, path.name)))
-                Path(draft).replace(path)
+    name = f"{_edition()}/{code}.trie"
+    with suppress(OSError, RuntimeError):
+        return marisa_trie.BytesTrie().mmap(str(cache_folder("lemmas") / name))
+    trie = _unpacked(code)
+    keep("lemmas", name, trie.save)
     return trie
 
 

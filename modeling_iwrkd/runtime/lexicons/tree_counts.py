@@ -5,9 +5,7 @@ One network serves all languages, and so blurs their words and conventions. Thes
 
 from __future__ import annotations
 
-import io
 import json
-import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -18,6 +16,7 @@ import numpy as np
 
 from ..base.arrays import by_word, from_planes, planes
 from ..base.labels import RELATIONS, UPOS, universal
+from ..base.unpacking import NO_SHELF, Archive, Shelf, zipped
 from .count_tables import (
     count_table,
     log_chances,
@@ -64,38 +63,32 @@ _NONE = LanguageCounts(np.zeros(0, np.uint64), np.zeros(0, np.uint64), np.zeros(
 class TreeCounts:
     """A zip archive with a file for each field of each language's counts, which is read when it is first needed."""
 
-    def __init__(self, archive: bytes = b"") -> None:
-        self.archive = archive
+    def __init__(self, archive: bytes = b"", shelf: Shelf = NO_SHELF) -> None:
+        self.archive, self._files = archive, Archive(archive, shelf)
         self._read: dict[str | None, LanguageCounts | None] = {}
 
     @classmethod
     def of_rows(cls, rows: Mapping[str, Sequence[_Row]]) -> TreeCounts:
         """From trees by language. Those with an unknown tag, head or relation are left out."""
-        written = io.BytesIO()
-        with zipfile.ZipFile(written, "w") as archive:
-            for language, own in sorted(rows.items()):
-                if whole := [row for row in own if None not in (*row["upos"], *row["heads"], *row["relations"])]:
-                    for field, numbers in _counted(whole)._asdict().items():
-                        name = zipfile.ZipInfo(f"{language}.{field}")
-                        archive.writestr(name, planes(numbers, "<u8").tobytes(), zipfile.ZIP_DEFLATED, 9)
-        return cls(written.getvalue())
+        members: dict[str, bytes] = {}
+        for language, own in sorted(rows.items()):
+            if whole := [row for row in own if None not in (*row["upos"], *row["heads"], *row["relations"])]:
+                for field, numbers in _counted(whole)._asdict().items():
+                    members[f"{language}.{field}"] = planes(numbers, "<u8").tobytes()
+        return cls(zipped(members))
 
     def of(self, language: str | None) -> LanguageCounts | None:
-        if self.archive and language not in self._read:
+        if language not in self._read:
             self._read[language] = self._stored(language)
-        return self._read.get(language)
-
-    @cached_property
-    def _opened(self) -> zipfile.ZipFile:
-        return zipfile.ZipFile(io.BytesIO(self.archive))
+        return self._read[language]
 
     def _stored(self, language: str | None) -> LanguageCounts | None:
-        archive = self._opened
-        if f"{language}.json" in archive.namelist():
-            return LanguageCounts.of(**json.loads(archive.read(f"{language}.json")))
-        if f"{language}.tags" not in archive.namelist():
+        files = self._files
+        if f"{language}.json" in files.names:
+            return LanguageCounts.of(**json.loads(files.read(f"{language}.json")))
+        if f"{language}.tags" not in files.names:
             return None
-        stored = (np.frombuffer(archive.read(f"{language}.{field}"), np.uint8) for field in LanguageCounts._fields)
+        stored = (np.frombuffer(files.read(f"{language}.{field}"), np.uint8) for field in LanguageCounts._fields)
         return LanguageCounts(*(from_planes(own.reshape(8, -1), "<u8") for own in stored))
 
 

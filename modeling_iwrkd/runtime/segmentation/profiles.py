@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import ranges, sorted_keys
+from ..base.unpacking import NO_SHELF, Shelf
 from .habits import Habits
 from .hashing import Characters, Table, shaped
 from .marks import unpointed
@@ -87,9 +88,9 @@ def is_foreign(text: str, habits: Habits) -> bool:
 class Profiles:
     """The profiles and vocabularies of several languages, each kind in one sorted index."""
 
-    def __init__(self, languages: Sequence[Habits]) -> None:
-        self._profiles = _Index([habits.profile for habits in languages])
-        self._vocabularies = _Index([habits.vocabulary for habits in languages])
+    def __init__(self, languages: Sequence[Habits], shelf: Shelf = NO_SHELF) -> None:
+        self._profiles = _Index([habits.profile for habits in languages], shelf, "profiles")
+        self._vocabularies = _Index([habits.vocabulary for habits in languages], shelf, "vocabularies")
         facts = [(1, np.log1p(len(own.vocabulary.keys) / 3000), 1 - own.coverage, own.fit) for own in languages]
         self._facts = np.array(facts).T
 
@@ -117,14 +118,18 @@ class Profiles:
 class _Index:
     """An entry's fields make one number, by which it is sorted and found."""
 
-    def __init__(self, tables: Sequence[Table]) -> None:
+    def __init__(self, tables: Sequence[Table], shelf: Shelf, name: str) -> None:
         edges = [0, *accumulate(len(table.keys) for table in tables)]
-        entries = np.empty(edges[-1], _ENTRY)
-        for number, table in enumerate(tables):
-            own = entries[edges[number] : edges[number + 1]]
-            own["value"], own["owner"], own["key"] = table.values, number, table.keys
-        self._numbers = entries.view("<u8")
-        self._numbers.sort()
+
+        def numbers() -> np.ndarray:
+            entries = np.empty(edges[-1], _ENTRY)
+            for number, table in enumerate(tables):
+                own = entries[edges[number] : edges[number + 1]]
+                own["value"], own["owner"], own["key"] = table.values, number, table.keys
+            entries.view("<u8").sort()
+            return entries.view("<u8")
+
+        self._numbers = shelf.array(name, "<u8", edges[-1], numbers)
 
     def hits(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each time that a table has one of `keys`: the key's place, the table's, and the value."""

@@ -8,6 +8,7 @@ from itertools import groupby
 
 import numpy as np
 
+from ..base.unpacking import NO_SHELF, Shelf
 from .habits import Habits
 from .hashing import Table
 from .marks import unpointed
@@ -47,9 +48,9 @@ class Recogniser:
         expected: The language that a model was trained or adapted for. It holds unless a text is clearly in another.
     """
 
-    def __init__(self, languages: Mapping[str, Habits], expected: str | None = None) -> None:
+    def __init__(self, languages: Mapping[str, Habits], expected: str | None = None, shelf: Shelf = NO_SHELF) -> None:
         self._languages, self._expected = languages, expected
-        self._profiles = Profiles(list(languages.values()))
+        self._profiles = Profiles(list(languages.values()), shelf)
         self._codes = [*languages, "ar", UNKNOWN]
         self._is_rare = np.array([len(code) > 2 and code != UNKNOWN for code in self._codes])
         self._priors = np.where(self._is_rare, _RARE_PRIOR, _COMMON_PRIOR)

@@ -7,7 +7,7 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import accumulate, groupby, pairwise
 
@@ -15,6 +15,7 @@ import numpy as np
 
 from ..base.arrays import from_planes, planes
 from ..base.errors import CheckpointError
+from ..base.unpacking import NO_SHELF, Shelf
 from .habits import Habits
 from .hashing import Table
 from .recognition import UNKNOWN, Recogniser
@@ -39,12 +40,12 @@ class TrainedSegmenter(RuleSegmenter):
         default: The language of text that comes without one, unless that is clearly in another.
     """
 
-    def __init__(self, languages: Mapping[str, Habits], default: str | None = None) -> None:
-        self.languages, self.default = dict(languages), default
+    def __init__(self, languages: Mapping[str, Habits], default: str | None = None, shelf: Shelf = NO_SHELF) -> None:
+        self.languages, self.default, self._shelf = dict(languages), default, shelf
 
     @cached_property
     def recogniser(self) -> Recogniser:
-        return Recogniser(self.languages, self.default)
+        return Recogniser(self.languages, self.default, self._shelf)
 
     def _passages(self, text: str, spans: list[Span], language: str | None) -> list[tuple[int, int, str | None]]:
         """Without a language, a paragraph is divided where its language changes."""
@@ -69,24 +70,17 @@ class TrainedSegmenter(RuleSegmenter):
         return habits.split(*joined(paragraphs, named, letters), named, one_sentence=is_one)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> TrainedSegmenter:
+    def load(cls, path: str | os.PathLike[str], shelf: Shelf = NO_SHELF) -> TrainedSegmenter:
         """Reads what `save` wrote. The archive's checksums find damage."""
         try:
             with open(path, "rb") as file, np.lib.npyio.NpzFile(file) as archive:
-                index, steps, weights = archive["index"], archive["keys"], archive["values"]
-            facts = json.loads(index.tobytes())
-            if facts["format"] == _FORMAT:
-                keys, values = from_planes(steps, "<u4"), from_planes(weights, "<f2")
-                keys.cumsum(dtype=np.uint32, out=keys)
-                edges = pairwise(accumulate(facts["sizes"], initial=0))
-                tables = (Table(keys[start:end], values[start:end]) for start, end in edges)
-                if not sum(facts["sizes"]) == len(keys) == len(values) or len(facts["sizes"]) != 3 * len(
-                    facts["languages"]
-                ):
-                    raise ValueError("its tables have the wrong sizes")
-                learned = facts["languages"].items()
-                languages = {code: Habits(next(tables), next(tables), next(tables), **rest) for code, rest in learned}
-                return cls(languages, facts["default"])
+                facts = json.loads(archive["index"].tobytes())
+                if facts["format"] == _FORMAT:
+                    if len(facts["sizes"]) != 3 * len(learned := facts["languages"].items()):
+                        raise ValueError("it has the wrong number of tables")
+                    tables = _tables(archive, facts["sizes"], shelf)
+                    habits = {code: Habits(next(tables), next(tables), next(tables), **rest) for code, rest in learned}
+                    return cls(habits, facts["default"], shelf)
         except _DAMAGE as error:
             cause = f"the segmenter cannot be read ({error})"
             raise CheckpointError(f"{path}: {cause}; fetch the checkpoint again") from None
@@ -109,6 +103,15 @@ class TrainedSegmenter(RuleSegmenter):
         steps, index = np.diff(keys, prepend=np.uint32(0)), np.frombuffer(json.dumps(facts).encode(), np.uint8)
         with open(path, "wb") as file:
             np.savez(file, index=index, keys=planes(steps, "<u4"), values=planes(values, "<f2"))
+
+
+def _tables(archive: Mapping[str, np.ndarray], sizes: list[int], shelf: Shelf) -> Iterator[Table]:
+    size = sum(sizes)
+    keys = shelf.array("keys", "u4", size, lambda: from_planes(archive["keys"], "<u4").cumsum(dtype="u4"))
+    values = shelf.array("values", "<f2", size, lambda: from_planes(archive["values"], "<f2"))
+    if not size == len(keys) == len(values):
+        raise ValueError("its tables have the wrong sizes")
+    return (Table(keys[start:end], values[start:end]) for start, end in pairwise(accumulate(sizes, initial=0)))
 
 
 def _facts(habits: Habits) -> dict[str, object]:
