@@ -101,7 +101,8 @@ class Profiles:
         and more where that is rare; if the profile has it, and by its frequency there; and if the profile has its end.
         """
         cues, languages = weights[words.kinds].T, self._facts.shape[1]
-        total = np.stack([np.bincount(words.rows, cue, texts) for cue in cues[:4]], axis=1) @ self._facts
+        costs = [np.bincount(words.rows, cue, texts) for cue in cues[:4]]
+        total = np.einsum("ct,cl->tl", costs, self._facts, order="C")  # `@` would leave the threads of BLAS spinning
 
         def add(found: np.ndarray, owners: np.ndarray, gains: np.ndarray) -> None:
             total.flat += np.bincount(words.rows[found] * languages + owners, gains, total.size)
