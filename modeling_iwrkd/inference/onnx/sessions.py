@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -20,11 +21,14 @@ def write_optimised(graph: bytes, path: Path) -> None:
     onnxruntime.InferenceSession(graph, options, providers=_CPU)
 
 
-def session(graph: Path | bytes) -> onnxruntime.InferenceSession:
-    """A session that runs on the thread that calls it, and keeps no memory between its runs."""
+def session(graph: Path | bytes, *, keeps_memory: bool = True) -> onnxruntime.InferenceSession:
+    """A session that runs on the thread that calls it. Those with `keeps_memory` share what their runs needed."""
     options = _options()
     options.enable_mem_pattern = False  # it would keep a plan for every shape that it has seen
-    options.enable_cpu_mem_arena = False  # it would pass one thread's buffers to another core
+    options.enable_cpu_mem_arena = keeps_memory
+    if keeps_memory:
+        _share_memory()
+        options.add_session_config_entry("session.use_env_allocators", "1")
     return onnxruntime.InferenceSession(graph, options, providers=_CPU)
 
 
@@ -37,6 +41,14 @@ def run(graph: onnxruntime.InferenceSession, inputs: dict[str, np.ndarray]) -> d
             raise MemoryError(str(error)) from error
         raise
     return {output.name: value for output, value in zip(graph.get_outputs(), outputs, strict=True)}
+
+
+@cache
+def _share_memory() -> None:
+    arena = onnxruntime.OrtMemoryInfo(
+        "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
+    )
+    onnxruntime.create_and_register_allocator(arena, onnxruntime.OrtArenaCfg({}))
 
 
 def _options() -> onnxruntime.SessionOptions:

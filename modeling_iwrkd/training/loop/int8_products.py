@@ -57,7 +57,7 @@ class _Product(torch.autograd.Function):
 
 
 def _session(linear: nn.Linear, span: InputRange) -> Any:
-    return session(linear_graph(linear, span))
+    return session(linear_graph(linear, span), keeps_memory=False)  # there are dozens, which would hold gigabytes
 
 
 def _run(graph: Any, inputs: Tensor) -> Tensor:
