@@ -15,6 +15,8 @@ from .ranks import own_threads
 
 BACKENDS = ("auto", "torch", "onnx")
 
+_LEAST_WIDE_SIZE = 512
+
 logger = logging.getLogger(__name__)
 
 
@@ -68,7 +70,10 @@ def _onnx_parser(location: str) -> Any:
     from .onnx.runtime import OnnxParser
     from .onnx.store import export_folder
 
-    return OnnxParser(export_folder(location), threads=own_threads(), companions=load_companions(location))
+    parser = OnnxParser(export_folder(location), companions=load_companions(location))
+    width = (parser.config.encoder_config or {}).get("hidden_size", _LEAST_WIDE_SIZE)
+    parser.threads = own_threads(is_light=width < _LEAST_WIDE_SIZE)
+    return parser
 
 
 def _torch_parser(name: str | os.PathLike[str] | None, device: str | None) -> Any:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from ..runtime.base.errors import IWRKDError
 
-_MOST_THREADS = 8
-"""Beyond these, Python's own share of the work is the limit, and more processes do better."""
+_MOST_THREADS, _MOST_FOR_LIGHT_WORK = 8, 4
+"""Beyond these, Python's own share of the work is the limit, and a further thread only takes memory."""
 
 _VARIABLES = (
     ("RANK", "WORLD_SIZE", "LOCAL_RANK", "LOCAL_WORLD_SIZE"),
@@ -40,12 +40,12 @@ def own_rank() -> Rank:
     return Rank()
 
 
-def own_threads() -> int:
-    """`OMP_NUM_THREADS` if it is set, else this process's share of the cores."""
+def own_threads(*, is_light: bool = False) -> int:
+    """`OMP_NUM_THREADS` if it is set, else this process's share of the cores. A small encoder `is_light`."""
     given = os.environ.get("OMP_NUM_THREADS", "")
     if given.isdecimal() and int(given):
         return int(given)
-    return min(_MOST_THREADS, own_cores())
+    return min(_MOST_FOR_LIGHT_WORK if is_light else _MOST_THREADS, own_cores())
 
 
 def own_cores() -> int:

@@ -72,3 +72,12 @@ def test_lemmas_need_no_language_code(bundled, text, lemma):
     (tree,) = bundled.annotate(text).sentences
     assert lemma in tree.lemmas
     assert tree.lemmas[-1] == "."
+
+
+@pytest.mark.parametrize(("name", "threads"), [("iwrkd-multi", 8), ("iwrkd-small", 4)])
+def test_a_small_encoder_gets_fewer_threads_unless_they_are_asked_for(bundled, monkeypatch, name, threads):
+    monkeypatch.setattr("modeling_iwrkd.inference.ranks.own_cores", lambda: 64)
+    monkeypatch.setenv("OMP_NUM_THREADS", "16")
+    assert load_parser(name, backend="onnx").threads == 16
+    monkeypatch.delenv("OMP_NUM_THREADS")
+    assert load_parser(name, backend="onnx").threads == threads
