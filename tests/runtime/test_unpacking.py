@@ -1,6 +1,7 @@
 """The bundled tables are unpacked into the cache once, and give the same from there."""
 
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from modeling_iwrkd.inference.bundled import model_location
 from modeling_iwrkd.inference.companions import load_companions
 from modeling_iwrkd.runtime.base.unpacking import Shelf
-from modeling_iwrkd.runtime.inputs.companions import _segmenter
+from modeling_iwrkd.runtime.inputs.companions import SHARED_FOLDER, _segmenter
 
 TEXT = "Les enfants sont allés au marché. Ils y ont acheté des pommes."
 
@@ -51,9 +52,9 @@ def test_they_open_without_a_cache(cache):
 
 
 def test_the_words_of_a_users_model_stay_out_of_the_cache(cache, tmp_path):
-    bundled = model_location("iwrkd-small")
-    own = shutil.copytree(f"{bundled}/../shared", tmp_path / "own")
-    shutil.copy(f"{bundled}/config.json", own)
+    bundled = Path(model_location("iwrkd-small"))
+    own = shutil.copytree(bundled.parent / SHARED_FOLDER, tmp_path / "own")
+    shutil.copy(bundled / "config.json", own)
     found = what_is_known(own)
     assert not (cache / "unpacked").exists()
     assert found == what_is_known(bundled)
