@@ -7,9 +7,10 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import accumulate, groupby, pairwise
+from typing import Any
 
 import numpy as np
 
@@ -76,11 +77,7 @@ class TrainedSegmenter(RuleSegmenter):
             with open(path, "rb") as file, np.lib.npyio.NpzFile(file) as archive:
                 facts = json.loads(archive["index"].tobytes())
                 if facts["format"] == _FORMAT:
-                    if len(facts["sizes"]) != 3 * len(learned := facts["languages"].items()):
-                        raise ValueError("it has the wrong number of tables")
-                    tables = _tables(archive, facts["sizes"], shelf)
-                    habits = {code: Habits(next(tables), next(tables), next(tables), **rest) for code, rest in learned}
-                    return cls(habits, facts["default"], shelf)
+                    return cls(_stored_habits(archive, facts, shelf), facts["default"], shelf)
         except _DAMAGE as error:
             cause = f"the segmenter cannot be read ({error})"
             raise CheckpointError(f"{path}: {cause}; fetch the checkpoint again") from None
@@ -105,13 +102,14 @@ class TrainedSegmenter(RuleSegmenter):
             np.savez(file, index=index, keys=planes(steps, "<u4"), values=planes(values, "<f2"))
 
 
-def _tables(archive: Mapping[str, np.ndarray], sizes: list[int], shelf: Shelf) -> Iterator[Table]:
-    size = sum(sizes)
-    keys = shelf.array("keys", "u4", size, lambda: from_planes(archive["keys"], "<u4").cumsum(dtype="u4"))
-    values = shelf.array("values", "<f2", size, lambda: from_planes(archive["values"], "<f2"))
-    if not size == len(keys) == len(values):
+def _stored_habits(archive: Mapping[str, np.ndarray], facts: Mapping[str, Any], shelf: Shelf) -> dict[str, Habits]:
+    sizes, learned = facts["sizes"], facts["languages"].items()
+    keys = shelf.array("keys", "u4", sum(sizes), lambda: from_planes(archive["keys"], "<u4").cumsum(dtype="u4"))
+    values = shelf.array("values", "<f2", sum(sizes), lambda: from_planes(archive["values"], "<f2"))
+    if not sum(sizes) == len(keys) == len(values) or len(sizes) != 3 * len(learned):
         raise ValueError("its tables have the wrong sizes")
-    return (Table(keys[start:end], values[start:end]) for start, end in pairwise(accumulate(sizes, initial=0)))
+    tables = (Table(keys[start:end], values[start:end]) for start, end in pairwise(accumulate(sizes, initial=0)))
+    return {code: Habits(next(tables), next(tables), next(tables), **rest) for code, rest in learned}
 
 
 def _facts(habits: Habits) -> dict[str, object]:
