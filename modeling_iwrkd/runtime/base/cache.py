@@ -18,14 +18,14 @@ def cache_folder(kind: str) -> Path:
     return Path(os.environ.get("IWRKD_CACHE") or home) / kind
 
 
-def keep(kind: str, name: str, write: Callable[[str], object]) -> None:
+def keep(kind: str, name: str, write: Callable[[Path], object]) -> None:
     """Has `write` fill a file of the cache, which appears whole. If the cache cannot be written, nothing is kept."""
     with suppress(OSError, RuntimeError):  # the last, for a user without a home folder
         path = cache_folder(kind) / name
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            write(draft := os.path.join(folder, path.name))
-            os.replace(draft, path)
+            write(draft := Path(folder, path.name))
+            draft.replace(path)
 
 
 def file_digest(path: Path, *, remember: bool = True) -> str:
@@ -40,5 +40,5 @@ def file_digest(path: Path, *, remember: bool = True) -> str:
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     if note:
-        keep("digests", note, lambda draft: Path(draft).write_text(digest, encoding="ascii"))
+        keep("digests", note, lambda draft: draft.write_text(digest, encoding="ascii"))
     return digest

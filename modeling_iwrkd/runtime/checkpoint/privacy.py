@@ -8,10 +8,11 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from ..base.cache import cache_folder
+from ..base.cache import cache_folder, keep
 from ..base.configuration_iwrkd import IWRKDConfig
 
 DATA_KEYS = ("sources", "targets", "gold", "segmented")
@@ -51,16 +52,14 @@ def settings_without_paths(settings: Mapping[str, Any]) -> dict[str, Any]:
 def remember_sources(config: IWRKDConfig) -> None:
     """Notes on this machine where the source treebanks lie, so that `adapt` finds them again."""
     for record in config.provenance.get("sources", []):
-        with suppress(OSError):
-            if path := _path_in(record):
-                _note_of(record).parent.mkdir(parents=True, exist_ok=True)
-                _note_of(record).write_bytes(os.fsencode(path))
+        if path := _path_in(record):
+            keep("sources", _note_of(record), partial(Path.write_bytes, data=os.fsencode(path)))
 
 
 def remembered_source(record: Mapping[str, Any]) -> str | None:
     """The path that a source treebank was read from, with any split and slice, if that happened on this machine."""
     with suppress(OSError):
-        return _path_in(record) or os.fsdecode(_note_of(record).read_bytes())
+        return _path_in(record) or os.fsdecode((cache_folder("sources") / _note_of(record)).read_bytes())
     return None
 
 
@@ -69,6 +68,6 @@ def _path_in(record: Mapping[str, Any]) -> str | None:
     return selection if selection and not _NAMED_SPLIT.fullmatch(selection) else None
 
 
-def _note_of(record: Mapping[str, Any]) -> Path:
+def _note_of(record: Mapping[str, Any]) -> str:
     identity = ascii((record["name"], record.get("words_sha256")))
-    return cache_folder("sources") / hashlib.sha256(identity.encode()).hexdigest()[:32]
+    return hashlib.sha256(identity.encode()).hexdigest()[:32]

@@ -49,7 +49,7 @@ def _opened(code: str) -> marisa_trie.BytesTrie:
     with suppress(OSError, RuntimeError):
         return marisa_trie.BytesTrie().mmap(str(cache_folder("lemmas") / name))
     trie = _unpacked(code)
-    keep("lemmas", name, trie.save)
+    keep("lemmas", name, lambda draft: trie.save(str(draft)))
     return trie
 
 
